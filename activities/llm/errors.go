@@ -1,0 +1,19 @@
+package llm
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrOverflow means that the conversation is too long for the model. The caller compacts it.
+var ErrOverflow = errors.New("the conversation is too long for the model")
+
+// Refusal is an error that only a person can mend: a bad key, a spent quota, an unknown model,
+// or a request that the provider rejects. It is returned as a pointer, and never holds a key.
+type Refusal struct {
+	Model string // the spec
+	Cause string
+	Fix   string
+}
+
+func (r *Refusal) Error() string { return fmt.Sprintf("%s: %s. %s", r.Model, r.Cause, r.Fix) }
