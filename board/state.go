@@ -30,3 +30,11 @@ func (s State) Releases() bool { return s == Done || s == Skipped }
 
 // Moving reports whether a board in this state gets on without a person.
 func (s State) Moving() bool { return s == Running || s == Planning }
+
+// Words is the state as a person reads it.
+func (s State) Words() string {
+	if s == NeedsYou {
+		return "needs you"
+	}
+	return string(s)
+}

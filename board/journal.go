@@ -1,0 +1,85 @@
+package board
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// EntryKind says what a journal entry records.
+type EntryKind string
+
+// The kinds of entry. The model sees the first four.
+const (
+	EntryPrompt   EntryKind = "prompt"   // a brief, a reminder or the user's message
+	EntryReply    EntryKind = "reply"    // from the model, stored before its calls run
+	EntryResult   EntryKind = "result"   // of one call
+	EntrySummary  EntryKind = "summary"  // stands for the conversation before it
+	EntryIntent   EntryKind = "intent"   // a call that changes something is about to run
+	EntrySnapshot EntryKind = "snapshot" // Text is the commit that holds the workspace's files
+	EntryNote     EntryKind = "note"     // for the reader alone
+)
+
+// Entry is one step of a stage. A journal is only ever appended to.
+type Entry struct {
+	Seq  int           `json:"seq"` // from 1, with no gaps
+	Kind EntryKind     `json:"kind"`
+	At   time.Time     `json:"at"`
+	Took time.Duration `json:"took,omitempty"` // waking time since the entry before
+	Text string        `json:"text,omitempty"`
+
+	// Message is the id of the user's message that a prompt delivers.
+	Message int64 `json:"message,omitempty"`
+
+	Calls     []Call          `json:"calls,omitempty"`
+	Model     string          `json:"model,omitempty"`
+	Usage     Usage           `json:"usage,omitzero"`
+	Truncated bool            `json:"truncated,omitempty"`
+	Native    json.RawMessage `json:"native,omitempty"` // the reply in its provider's own form
+
+	// Call is the CallKey that an intent or a result belongs to.
+	Call    string  `json:"call,omitempty"`
+	Tool    string  `json:"tool,omitempty"`
+	Failed  bool    `json:"failed,omitempty"`
+	Denied  bool    `json:"denied,omitempty"`
+	Changed bool    `json:"changed,omitempty"` // the call changed a file
+	Images  []Image `json:"images,omitempty"`
+
+	// A result with a handoff or a review ends the stage.
+	Handoff    *Handoff    `json:"handoff,omitempty"`
+	Review     *Review     `json:"review,omitempty"`
+	Delegation *Delegation `json:"delegation,omitempty"`
+	Todos      []Todo      `json:"todos,omitempty"`
+	Hosts      []string    `json:"hosts,omitempty"` // that the sandbox refused
+}
+
+// Ends reports whether the entry ends its stage.
+func (e Entry) Ends() bool { return e.Handoff != nil || e.Review != nil }
+
+// Call is a model's request to run a tool. Arguments may be broken JSON.
+type Call struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+// CallKey names a reply's i-th call within its stage. Providers' own ids can repeat.
+func CallKey(replySeq, i int) string { return fmt.Sprintf("%d.%d", replySeq, i) }
+
+// Image is a picture that a tool returned.
+type Image struct {
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+// Todo is one line of a worker's checklist.
+type Todo struct {
+	Text string `json:"text"`
+	Done bool   `json:"done,omitempty"`
+}
+
+// Message is something that the user told a task's worker.
+type Message struct {
+	ID   int64  `json:"id"`
+	Text string `json:"text"`
+}
