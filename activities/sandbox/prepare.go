@@ -1,0 +1,147 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"baton/activities/sandbox/internal/supervisor"
+)
+
+// job is a process that is about to be started.
+type job struct {
+	argv     []string
+	policy   Policy
+	folder   string   // holds its temp folder
+	program  []string // what it must read in order to start
+	loopback []string
+}
+
+// prepare creates a job's folders and works out how to confine it.
+func (s *Sandbox) prepare(j job) (supervisor.Spec, error) {
+	p := j.policy
+	if err := p.validate(); err != nil {
+		return supervisor.Spec{}, err
+	}
+	temp, err := s.tempFolder(j.folder)
+	if err != nil {
+		return supervisor.Spec{}, fmt.Errorf("create the temp folder: %w", err)
+	}
+	env, err := s.environment(p, temp)
+	if err != nil {
+		return supervisor.Spec{}, fmt.Errorf("create the cache folder: %w", err)
+	}
+	spec := supervisor.Spec{Launch: supervisor.Launch{Argv: j.argv, Env: env.list(), Dir: p.Workspace}}
+	if err := s.route(&spec, p.Config, env, j.loopback); err != nil {
+		return supervisor.Spec{}, err
+	}
+	err = s.backend.confine(&spec, s.layout(p, temp, j.program), p.Config.Network)
+	return spec, err
+}
+
+// environment furnishes a HOME and returns the variables that lead to it.
+func (s *Sandbox) environment(p Policy, temp string) (variables, error) {
+	tempInside := temp
+	if s.backend.traits().namespaces {
+		tempInside = "/tmp"
+	}
+	if p.Caches == "" {
+		return s.host.environment(p, filepath.Join(tempInside, ".caches"), tempInside), s.host.furnish(temp, ".caches/home", p.Config)
+	}
+	return s.host.environment(p, p.Caches, tempInside), s.host.furnish(p.Caches, "home", p.Config)
+}
+
+// furnish creates a home within dir, and links into it what is readable in the
+// user's own. Commands write there, so no link of theirs is followed out of it,
+// and what they have put in the way is theirs to keep.
+func (h *host) furnish(dir, home string, c Config) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	_ = root.MkdirAll(home, 0o700)
+	for _, path := range append(h.readable(c), filepath.Join(h.home, ".tool-versions")) {
+		if name, err := filepath.Rel(h.home, path); err == nil && filepath.IsLocal(name) && exists(path) {
+			_ = root.MkdirAll(filepath.Join(home, filepath.Dir(name)), 0o700)
+			_ = root.Symlink(path, filepath.Join(home, name))
+		}
+	}
+	return nil
+}
+
+// maxTempPath leaves room for the sockets that programs create in TMPDIR, whose
+// whole path must fit in about 100 bytes.
+const maxTempPath = 55
+
+// tempFolder returns the temp folder that belongs to a folder of ours. It is
+// inside, unless commands would see too long a path; then a link leads to it.
+func (s *Sandbox) tempFolder(folder string) (string, error) {
+	path := filepath.Join(folder, "tmp")
+	if temp := existingTemp(folder); temp != "" {
+		return temp, nil
+	}
+	os.Remove(path) // a link to a folder that a reboot cleared
+	if s.backend.traits().namespaces || len(path) <= maxTempPath {
+		return path, os.Mkdir(path, 0o700)
+	}
+	temp, err := os.MkdirTemp("/tmp", "baton-")
+	if err != nil {
+		temp, err = os.MkdirTemp("", "b") // inside another sandbox, /tmp is closed
+	}
+	if err != nil {
+		return "", err
+	}
+	return temp, os.Symlink(temp, path)
+}
+
+// existingTemp returns a folder's temp folder, if it is there and still ours.
+func existingTemp(folder string) string {
+	path := filepath.Join(folder, "tmp")
+	if target, err := os.Readlink(path); err == nil {
+		path = target
+	}
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+		return ""
+	}
+	return path
+}
+
+// stdio holds the files that a supervisor starts with. Nil is /dev/null.
+type stdio struct {
+	in          io.Reader
+	out, errors io.Writer
+}
+
+// supervise starts a supervisor, detached from this process's session. The spec
+// travels through a pipe so that it is never on disk or in an argument list; a
+// supervisor that gets only part of it does nothing.
+func (s *Sandbox) supervise(spec supervisor.Spec, std stdio, stop, record *os.File) (*exec.Cmd, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	certificates := variables{} // for an upstream proxy that speaks TLS
+	certificates.take(s.host.env, []string{"SSL_CERT_FILE", "SSL_CERT_DIR"})
+	cmd := &exec.Cmd{
+		Path: s.binary, Args: []string{s.binary, supervisor.RoleSupervise}, Dir: "/",
+		Env:   append(certificates.list(), supervisor.Environ...),
+		Stdin: std.in, Stdout: std.out, Stderr: std.errors, ExtraFiles: []*os.File{r, stop, record},
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	if err := errors.Join(cmd.Start(), r.Close()); err != nil {
+		return nil, fmt.Errorf("start the supervisor: %w", err)
+	}
+	_ = json.NewEncoder(w).Encode(spec) // fails only if the supervisor died, which Wait reports
+	return cmd, nil
+}
