@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +40,7 @@ func probe(program string, args ...string) error {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env, cmd.Dir = []string{}, "/"
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s (%w)", bytes.TrimSpace(output), err)
+		return explained(err, output)
 	}
 	return nil
 }

@@ -73,23 +73,41 @@ func (l layout) access(path string) access {
 // layout applies a policy to this machine. Program is what the process needs in
 // order to start, beyond the toolchains.
 func (s *Sandbox) layout(p Policy, temp string, program []string) layout {
-	hidden := rulesFor(hide, append([]string{s.dir}, p.Hidden...)...)
+	decided := slices.Concat(rulesFor(hide, s.dir), rulesFor(hide, p.Hidden...), p.rules(), rulesFor(write, temp))
+	general := slices.Concat(s.host.tools().rules, s.host.toolRules(program), rulesFor(read, s.host.readable(p.Config)...))
+	general = slices.DeleteFunc(general, func(g rule) bool {
+		return p.misled(g) || slices.ContainsFunc(decided, func(d rule) bool { return within(g.path, d.path) })
+	})
+	return newLayout(slices.Concat(general, decided), temp)
+}
+
+func (p Policy) rules() []rule {
 	workspace := write
 	if p.ReadOnly {
 		workspace = read
 	}
-	own := slices.Concat(rulesFor(write, p.Write...), rulesFor(write, p.Caches, temp), rulesFor(workspace, p.Workspace), rulesFor(read, p.Read...))
-	// Were .git a link, a command could have aimed it at anything.
-	git := filepath.Join(p.Workspace, ".git")
-	if info, err := os.Lstat(git); err == nil && info.Mode()&os.ModeSymlink == 0 {
-		own = append(own, rulesFor(read, git)...)
-	}
-	general := slices.Concat(s.host.tools().rules, s.host.toolRules(program), rulesFor(read, s.host.readable(p.Config)...))
-	decided := slices.Concat(hidden, own)
-	general = slices.DeleteFunc(general, func(g rule) bool {
-		return slices.ContainsFunc(decided, func(d rule) bool { return within(g.path, d.path) || d.access == write && within(g.named, d.named) })
+	return slices.DeleteFunc(slices.Concat(
+		rulesFor(write, p.Write...), rulesFor(write, p.Caches), rulesFor(workspace, p.Workspace),
+		rulesFor(read, p.Read...), rulesFor(read, filepath.Join(p.Workspace, ".git")),
+	), p.misled)
+}
+
+// misled reports whether a rule was reached through a link that a command, or
+// the repository, could have aimed at anything.
+func (p Policy) misled(r rule) bool {
+	return r.named != r.path && slices.ContainsFunc(p.untrusted(), func(dir string) bool {
+		return within(r.named, dir) && r.path != filepath.Join(resolve(dir), r.named[len(dir):])
 	})
-	return newLayout(slices.Concat(general, decided), temp)
+}
+
+// untrusted returns the folders whose contents a worker chooses.
+func (p Policy) untrusted() (dirs []string) {
+	for _, dir := range slices.Concat(p.Write, []string{p.Workspace, p.Caches}) {
+		if dir != "" {
+			dirs = append(dirs, filepath.Clean(dir))
+		}
+	}
+	return dirs
 }
 
 // readable returns the paths that the user's configuration adds.

@@ -1,10 +1,13 @@
 package sandbox
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -109,3 +112,65 @@ func (r *rig) refused(script string) {
 	result := r.sh(script)
 	require.NotZero(r.t, result.ExitCode, "%s\n%s", script, result.Output)
 }
+
+// line is a named pipe in the workspace. A script opens it and says something;
+// it is silent for good only once every process that inherited it has ended.
+type line struct {
+	t      testing.TB
+	file   *os.File
+	reader *bufio.Reader
+	keep   *os.File // holds off the end of the file until the script has spoken
+}
+
+func (r *rig) fifo(name string) *os.File {
+	path := filepath.Join(r.policy.Workspace, name)
+	require.NoError(r.t, syscall.Mkfifo(path, 0o600))
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	require.NoError(r.t, err)
+	r.t.Cleanup(func() { file.Close() })
+	return file
+}
+
+func (r *rig) line(name string) *line {
+	keep := r.fifo(name)
+	file, err := os.Open(keep.Name())
+	require.NoError(r.t, err)
+	r.t.Cleanup(func() { file.Close() })
+	_ = file.SetReadDeadline(time.Now().Add(patience)) // macOS has none for named pipes
+	return &line{r.t, file, bufio.NewReader(file), keep}
+}
+
+func (l *line) hear() string {
+	said, err := l.reader.ReadString('\n')
+	require.NoError(l.t, err)
+	return said
+}
+
+func (l *line) awaitSilence() {
+	l.keep.Close()
+	_, err := io.Copy(io.Discard, l.reader)
+	require.NoError(l.t, err, "a process is still alive")
+}
+
+// background runs a command without waiting for it.
+func (r *rig) background(c Command) (wait func() (Result, error)) {
+	var result Result
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = r.Run(r.t.Context(), c)
+		done <- err
+	}()
+	return func() (Result, error) {
+		err := <-done
+		return result, err
+	}
+}
+
+// stubborn leaves processes that hold the line in each of the ways that escape a
+// plain kill. Where there is no setsid, it leaves the rest.
+const stubborn = `exec 9>line; trap '' TERM HUP
+sleep 600 & ( (sleep 600 &) & )
+setsid sh -c 'setsid env -i sleep 600 & sleep 600' 2>/dev/null &
+echo ready >&9
+`

@@ -75,6 +75,14 @@ func newResult(r supervisor.Record) Result {
 // text replaces with one byte, so that binary output cannot grow.
 func text(output []byte) string { return strings.ToValidUTF8(string(output), "?") }
 
+// explained prefers what a failed program said to its exit status.
+func explained(err error, output []byte) error {
+	if said := strings.TrimSpace(text(output)); said != "" {
+		return errors.New(strings.ReplaceAll(said, "\n", ": "))
+	}
+	return err
+}
+
 // attempt returns the run's last record. That is unclaimed if another hub began
 // to start the command and was killed in the act.
 func (s *Sandbox) attempt(ctx context.Context, c Command) (supervisor.Record, error) {
@@ -140,7 +148,7 @@ func (s *Sandbox) startUnclaimed(c Command, folder string, claim *os.File) (<-ch
 	failure := make(chan error, 1)
 	go func() {
 		err := cmd.Wait()
-		failure <- fmt.Errorf("%s (%w)", strings.TrimSpace(text(complaint.Bytes())), err)
+		failure <- explained(err, complaint.Bytes())
 	}()
 	return failure, nil
 }

@@ -73,8 +73,7 @@ func (s *Sandbox) processSpec(p Process, folder string) (supervisor.Spec, error)
 		return supervisor.Spec{}, exec.ErrNotFound
 	}
 	j := job{argv: slices.Concat([]string{"/bin/sh", "-c", `exec "$@"`, "sh", program}, p.Argv[1:]), policy: p.Policy, folder: folder, loopback: p.Loopback}
-	writable := slices.Concat(p.Policy.Write, []string{p.Policy.Workspace, p.Policy.Caches})
-	if !slices.ContainsFunc(writable, func(dir string) bool { return dir != "" && within(program, filepath.Clean(dir)) }) {
+	if !slices.ContainsFunc(p.Policy.untrusted(), func(dir string) bool { return within(filepath.Clean(program), dir) }) {
 		j.program = s.host.program(program)
 	}
 	spec, err := s.prepare(j)

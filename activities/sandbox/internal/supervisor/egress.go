@@ -54,7 +54,13 @@ func (e *egress) start(listeners []*os.File, routes Routes) error {
 		return err
 	}
 	defer theirs.Close()
-	files := []uintptr{theirs.Fd(), theirs.Fd(), os.Stderr.Fd()}
+	// Our own stderr leads to the hub, and writing there after its death is fatal.
+	discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer discard.Close()
+	files := []uintptr{theirs.Fd(), theirs.Fd(), discard.Fd()}
 	for _, listener := range listeners {
 		files = append(files, listener.Fd())
 	}

@@ -26,7 +26,10 @@ func handOver(launcher *os.File, l Launch) ([]*os.File, error) {
 		return nil, errNoLauncher
 	}
 	control := make([]byte, syscall.CmsgSpace(4*len(l.Ports)))
-	n, size, _, _, err := syscall.Recvmsg(int(launcher.Fd()), make([]byte, 1), control, 0)
+	n, size, err := 0, 0, error(syscall.EINTR)
+	for errors.Is(err, syscall.EINTR) {
+		n, size, _, _, err = syscall.Recvmsg(int(launcher.Fd()), make([]byte, 1), control, 0)
+	}
 	if err != nil || n == 0 {
 		return nil, errNoLauncher
 	}

@@ -68,7 +68,8 @@ func (r Record) write(file *os.File) error {
 	return err
 }
 
-// claim marks the run as started, durably. If it fails the run stays unclaimed.
+// claim marks the run as started, durably, by filling its file with zeros. If it
+// fails the run stays unclaimed.
 func claim(file *os.File) error {
 	_, err := file.WriteAt(make([]byte, recordSize), 0)
 	if err == nil {

@@ -58,7 +58,7 @@ func (s *supervisor) run() error {
 	code := tree.end()
 	drain()
 	if err := <-launched; errors.Is(err, errNoLauncher) && state != Exited {
-		code = 128 + int(syscall.SIGKILL) // it was ended before it could start
+		code = killedCode // it was ended before it could start
 	} else if err != nil {
 		return errors.Join(fmt.Errorf("%w\n%s", err, bytes.TrimSpace(s.output.Bytes())), unclaim(s.record))
 	}

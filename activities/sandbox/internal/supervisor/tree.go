@@ -13,6 +13,8 @@ import (
 // grace bounds the wait for a killed process that the kernel will not let go.
 const grace = time.Second
 
+const killedCode = 128 + int(syscall.SIGKILL)
+
 // tree is a command and all that descends from it.
 type tree struct {
 	pid      int
@@ -95,10 +97,19 @@ func (t *tree) end() int {
 		case <-t.empty:
 			return t.code
 		case <-giveUp:
-			return 128 + int(syscall.SIGKILL)
+			return t.codeSoFar()
 		case <-round:
 			killChildren()
 		}
+	}
+}
+
+func (t *tree) codeSoFar() int {
+	select {
+	case <-t.exited:
+		return t.code
+	default:
+		return killedCode
 	}
 }
 
