@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -197,6 +198,9 @@ func settingsOf(section reflect.Type) map[string]reflect.Type {
 }
 
 func shape(t reflect.Type) string {
+	if t == reflect.TypeFor[time.Duration]() {
+		return "a duration, such as 10m"
+	}
 	switch t.Kind() {
 	case reflect.Struct, reflect.Map:
 		return "a section, with a `name: value` on each line"

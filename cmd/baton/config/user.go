@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"baton/activities/llm/providers"
 	"baton/activities/sandbox"
 	"baton/board"
 	"baton/modes"
@@ -17,9 +18,10 @@ import (
 
 // User is the user's config.yaml. A new setting needs a field here, and a line in check if it can be wrong.
 type User struct {
-	Model     string   `yaml:"model"`
-	Fallbacks []string `yaml:"fallbacks"`
-	Agent     string   `yaml:"agent"`
+	Model     string                      `yaml:"model"`
+	Fallbacks []string                    `yaml:"fallbacks"`
+	Agent     string                      `yaml:"agent"`
+	Providers map[string]providers.Config `yaml:"providers"`
 
 	Profile     modes.Profile     `yaml:"profile"` // never empty once loaded
 	Permissions modes.Permissions `yaml:"permissions"`
