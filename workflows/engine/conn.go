@@ -52,6 +52,7 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 type sqliteConn interface {
 	driver.Conn
 	driver.ConnBeginTx
+	driver.ExecerContext
 	driver.SessionResetter
 	driver.Validator
 }
@@ -71,12 +72,35 @@ type conn struct {
 	prepared map[string]statement
 }
 
-func (c *conn) ExecContext(_ context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+type syncLaterKey struct{}
+
+// syncLater marks a statement, outside any transaction, that reaches the disk
+// with the next commit instead of on its own.
+func syncLater(ctx context.Context) context.Context {
+	return context.WithValue(ctx, syncLaterKey{}, true)
+}
+
+func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
 	s, err := c.statement(query)
 	if err != nil {
 		return nil, err
 	}
-	return s.ExecContext(context.Background(), args)
+	if ctx.Value(syncLaterKey{}) == nil {
+		return s.ExecContext(context.Background(), args)
+	}
+	if err := c.setSync("NORMAL"); err != nil {
+		return nil, err
+	}
+	result, err := s.ExecContext(context.Background(), args)
+	if c.setSync("FULL") != nil {
+		return nil, driver.ErrBadConn // no commit may use this connection again
+	}
+	return result, err
+}
+
+func (c *conn) setSync(level string) error {
+	_, err := c.sqliteConn.ExecContext(context.Background(), "PRAGMA synchronous="+level, nil)
+	return err
 }
 
 func (c *conn) QueryContext(_ context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {

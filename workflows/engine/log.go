@@ -2,9 +2,12 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"go.temporal.io/server/common/log"
 	"go.temporal.io/server/common/log/tag"
@@ -21,6 +24,7 @@ func init() {
 type serverLog struct {
 	to    *slog.Logger
 	fatal atomic.Pointer[error] // the first message that asked for an exit
+	last  sync.Map              // message to when it was last passed on
 }
 
 // With drops the tags, which would otherwise be copied on every dropped message.
@@ -30,8 +34,13 @@ func (*serverLog) Debug(string, ...tag.Tag) {}
 func (*serverLog) Info(string, ...tag.Tag)  {}
 func (*serverLog) Warn(string, ...tag.Tag)  {}
 
-// Error logs a warning: the server retries what it reports here.
+// Error logs a warning: the server retries what it reports here. On a full disk
+// it does so many times a second, so repeats are dropped.
 func (l *serverLog) Error(message string, tags ...tag.Tag) {
+	if last, ok := l.last.Load(message); ok && time.Since(last.(time.Time)) < 10*time.Second {
+		return
+	}
+	l.last.Store(message, time.Now())
 	l.to.Warn("embedded Temporal", "error", logged(message, tags))
 }
 
@@ -46,8 +55,8 @@ func (l *serverLog) Fatal(message string, tags ...tag.Tag) {
 
 func logged(message string, tags []tag.Tag) error {
 	for _, t := range tags {
-		if cause, ok := t.Value().(string); ok && t.Key() == "error" {
-			message += ": " + cause
+		if t.Key() == "error" {
+			message += fmt.Sprint(": ", t.Value())
 		}
 	}
 	return errors.New(message)

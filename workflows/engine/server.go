@@ -117,6 +117,7 @@ func (s *server) build(log *serverLog) (temporal.Server, error) {
 		temporal.WithStaticHosts(s.ports.hosts()),
 		temporal.WithDynamicConfigClient(tuning()),
 		temporal.WithTLSConfigFactory(tlsProvider{s.tls}),
+		temporal.WithChainedFrontendGrpcInterceptors(refuseSearch),
 		temporal.WithLogger(log),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
 	)

@@ -6,8 +6,10 @@ import (
 	"database/sql/driver"
 	"errors"
 	"reflect"
+	"strings"
 
 	"github.com/jmoiron/sqlx"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/common/log"
 	"go.temporal.io/server/common/metrics"
@@ -15,13 +17,14 @@ import (
 	"go.temporal.io/server/common/persistence/sql/sqlplugin"
 	upstream "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
 	"go.temporal.io/server/common/resolver"
+	"google.golang.org/grpc"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
 const pluginName = "baton"
 
-var errNoSearch = errors.New("the embedded server cannot list or count workflows")
+var errNoSearch = serviceerror.NewUnimplemented("the embedded server cannot list or count workflows")
 
 func init() { persistence.RegisterPlugin(pluginName, plugin{}) }
 
@@ -69,7 +72,7 @@ func reconnect(db sqlplugin.DB, to *sqlx.DB) {
 }
 
 // store is the upstream store without visibility: the search index behind List
-// and Count, whose sixty indexes would be written twice for every workflow.
+// and Count, whose dozens of indexes would be written twice for every workflow.
 type store struct {
 	sqlplugin.DB
 	admin
@@ -87,6 +90,13 @@ func (store) IsDupEntryError(err error) bool {
 	return ok && failure.Code()&0xff == sqlite3.SQLITE_CONSTRAINT
 }
 
+// InsertIntoHistoryNode does not wait for the disk, which nearly halves the
+// number of syncs. New events count only once the transaction that follows has
+// recorded them, and its sync covers them too.
+func (s store) InsertIntoHistoryNode(ctx context.Context, row *sqlplugin.HistoryNodeRow) (sql.Result, error) {
+	return s.DB.InsertIntoHistoryNode(syncLater(ctx), row)
+}
+
 func (store) InsertIntoVisibility(context.Context, *sqlplugin.VisibilityRow) (sql.Result, error) {
 	return driver.RowsAffected(1), nil
 }
@@ -99,10 +109,11 @@ func (store) DeleteFromVisibility(context.Context, sqlplugin.VisibilityDeleteFil
 	return driver.RowsAffected(1), nil
 }
 
-func (store) SelectFromVisibility(context.Context, sqlplugin.VisibilitySelectFilter) ([]sqlplugin.VisibilityRow, error) {
-	return nil, errNoSearch
-}
-
-func (store) CountFromVisibility(context.Context, sqlplugin.VisibilitySelectFilter) (int64, error) {
-	return 0, errNoSearch
+// refuseSearch fails List, Scan and Count calls at once. The store's own error
+// would be retried until the caller's deadline.
+func refuseSearch(ctx context.Context, request any, call *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+	if strings.HasSuffix(call.FullMethod, "WorkflowExecutions") {
+		return nil, errNoSearch
+	}
+	return next(ctx, request)
 }
