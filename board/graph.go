@@ -12,7 +12,15 @@ type Node struct {
 	Needs   []string `json:"needs,omitempty"`
 	Touches []string `json:"touches,omitempty"`
 	State   State    `json:"state,omitempty"`
+	// Attempt counts the workflows started for the task, and Live says that the last is still open.
+	Attempt int  `json:"attempt,omitempty"`
+	Live    bool `json:"live,omitempty"`
+	// Stopping is the state that a live task takes once it has stopped, if it has been told to.
+	Stopping State `json:"stopping,omitempty"`
 }
+
+// Active reports whether the task is under way.
+func (n Node) Active() bool { return n.State == Running || n.State == Landing }
 
 // Nodes reduces tasks to what scheduling needs.
 func Nodes(tasks []Task) []Node {

@@ -2,6 +2,7 @@ package board
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -83,3 +84,12 @@ type Message struct {
 	ID   int64  `json:"id"`
 	Text string `json:"text"`
 }
+
+// Claim is the right to write one stage's journal and result. Beginning the stage again ends it.
+type Claim struct {
+	StageID
+	Fence int `json:"fence"`
+}
+
+// ErrFenced means that a claim has ended: the stage is over, or a later attempt has it.
+var ErrFenced = errors.New("another attempt has taken over this stage")

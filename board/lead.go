@@ -102,7 +102,12 @@ func (t Task) Reword(with Task) Task {
 
 // Check refuses a delegation that would leave the board broken. tasks and states are the board's now.
 func (d Delegation) Check(tasks []Task, states map[string]State) error {
-	after := Upsert(tasks, d.Tasks)
+	for _, t := range d.Tasks {
+		if Leads(t.ID) {
+			return fmt.Errorf("the id %q is not allowed; start it with a letter or digit", t.ID)
+		}
+	}
+	after := Upsert(slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return Leads(t.ID) }), d.Tasks)
 	if problem := Validate(after); problem != nil {
 		return problem
 	}
@@ -112,7 +117,7 @@ func (d Delegation) Check(tasks []Task, states map[string]State) error {
 		}
 	}
 	for _, id := range d.Drop {
-		if state, exists := states[id]; !exists || state.Final() {
+		if state, exists := states[id]; !exists || state.Final() || Leads(id) {
 			return fmt.Errorf("%q is not an unfinished task of the board, so it cannot be dropped", id)
 		}
 		for _, t := range after {

@@ -16,7 +16,10 @@ type Route struct {
 }
 
 // RouteOf is the route of a task on a board with these rules.
-func RouteOf(t Task, rules Rules) (Route, error) {
+func RouteOf(t Spec, rules Rules) (Route, error) {
+	if t.Merge != "" {
+		return Route{Mode: DefaultMode}, nil // the user's own commits go straight to the queue
+	}
 	r := Route{Check: t.Check != "" || rules.Check != "", Confirm: rules.ApproveEach, Red: t.Red}
 	if t.Run != "" {
 		return r, nil

@@ -36,6 +36,33 @@ type Task struct {
 	Done    bool     `json:"done,omitempty" jsonschema:"The task is already finished."`
 }
 
+// Spec is a task with what only Baton may add to it.
+type Spec struct {
+	Task
+	// Given is work that a person made or mended. The task's next attempt starts from it, at its check.
+	Given *Outcome `json:"given,omitempty"`
+	// Merge is the user's commit that the task brings into the board.
+	Merge string `json:"merge,omitempty"`
+}
+
+// Specs makes specs of plain tasks.
+func Specs(tasks []Task) []Spec {
+	specs := make([]Spec, len(tasks))
+	for i, t := range tasks {
+		specs[i].Task = t
+	}
+	return specs
+}
+
+// Tasks is the plain tasks of specs.
+func Tasks(specs []Spec) []Task {
+	tasks := make([]Task, len(specs))
+	for i, s := range specs {
+		tasks[i] = s.Task
+	}
+	return tasks
+}
+
 // Label is the one line that stands for the task on a card and in its commit.
 func (t Task) Label() string {
 	for _, text := range []string{t.Title, t.Brief, t.Run} {

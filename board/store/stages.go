@@ -1,0 +1,148 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"gorm.io/gorm"
+
+	"baton/board"
+)
+
+type stageRow struct {
+	Board string `gorm:"primaryKey"`
+	Task  string `gorm:"primaryKey"`
+	N     int    `gorm:"primaryKey;autoIncrement:false"`
+	// Fence counts the times that the stage was begun. Only the latest may write.
+	Fence          int
+	Started, Ended int64
+	Outcome        board.OutcomeKind
+	Usage          board.Usage   `gorm:"embedded"`
+	Stage          board.Stage   `gorm:"serializer:json"`
+	Result         *board.Result `gorm:"serializer:json"`
+}
+
+func (stageRow) TableName() string { return "stages" }
+
+func (r stageRow) stage() board.Stage {
+	s := r.Stage
+	s.Usage, s.Started, s.Ended, s.Result = r.Usage, when(r.Started), when(r.Ended), r.Result
+	if s.Result == nil && r.Outcome != "" {
+		s.Result = &board.Result{Outcome: board.Outcome{Kind: r.Outcome}}
+	}
+	return s
+}
+
+func ofStage(db *gorm.DB, id board.StageID) *gorm.DB {
+	return db.Where("board = ? AND task = ? AND n = ?", id.Board, id.Task, id.N)
+}
+
+// BeginStage stores a stage if it is new, and fences out whoever ran it before. It returns the
+// stage as first stored.
+func (s *Store) BeginStage(ctx context.Context, stage board.Stage) (board.Stage, board.Claim, error) {
+	row := stageRow{Board: stage.Board, Task: stage.Task, N: stage.N, Fence: 1, Started: now(), Stage: stage}
+	err := s.write(ctx, func(tx *gorm.DB) error {
+		if created := tx.Clauses(orIgnore).Create(&row); created.Error != nil || created.RowsAffected == 1 {
+			return created.Error
+		}
+		if err := ofStage(tx.Model(&stageRow{}), stage.StageID).Update("fence", gorm.Expr("fence + 1")).Error; err != nil {
+			return err
+		}
+		row = stageRow{}
+		return ofStage(tx, stage.StageID).Take(&row).Error
+	})
+	return row.stage(), board.Claim{StageID: stage.StageID, Fence: row.Fence}, err
+}
+
+// hold fails with board.ErrFenced unless the claim is the latest on a stage that has not ended.
+func hold(tx *gorm.DB, c board.Claim) error {
+	var fence int
+	if err := tx.Raw("SELECT fence FROM stages WHERE board = ? AND task = ? AND n = ? AND ended = 0", c.Board, c.Task, c.N).Scan(&fence).Error; err != nil {
+		return err
+	}
+	if fence != c.Fence {
+		return board.ErrFenced
+	}
+	return nil
+}
+
+// Holds is nil while the claim may still write.
+func (s *Store) Holds(ctx context.Context, c board.Claim) error { return hold(s.read(ctx), c) }
+
+// FinishStage stores a stage's result, and what its task's card shows of it.
+func (s *Store) FinishStage(ctx context.Context, c board.Claim, result board.Result, flags []board.Flag) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := hold(tx, c); err != nil {
+			return err
+		}
+		row := stageRow{Ended: now(), Outcome: result.Outcome.Kind, Result: &result}
+		return errors.Join(ofStage(tx, c.StageID).Updates(&row).Error,
+			tx.Model(&taskRow{Board: c.Board, ID: c.Task}).Select("flags", "reason").Updates(&taskRow{Flags: flags, Reason: board.Headline(result.Reason, 200)}).Error)
+	})
+}
+
+// RecordLandings stores land stages, whole, and the branch's new tip if it has moved. The merge
+// queue may decide again after a crash, so these replace what is there.
+func (s *Store) RecordLandings(ctx context.Context, id string, stages []board.Stage, tip *board.Tip) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		var errs []error
+		if tip != nil {
+			errs = append(errs, tx.Exec("UPDATE boards SET tip = ?, red = ? WHERE id = ?", tip.Commit, tip.Red, id).Error)
+		}
+		for _, stage := range stages {
+			row := stageRow{Board: id, Task: stage.Task, N: stage.N, Ended: now(), Outcome: stage.Result.Outcome.Kind, Result: stage.Result}
+			row.Stage, row.Stage.Result = stage, nil
+			errs = append(errs,
+				tx.Raw("SELECT coalesce(max(ended), ?) FROM stages WHERE board = ? AND task = ? AND n < ?", now(), id, stage.Task, stage.N).Scan(&row.Started).Error,
+				tx.Clauses(orReplace).Create(&row).Error)
+			if stage.Result.Reason != "" {
+				errs = append(errs, tx.Model(&taskRow{Board: id, ID: stage.Task}).Update("reason", board.Headline(stage.Result.Reason, 200)).Error)
+			}
+		}
+		return errors.Join(errs...)
+	})
+}
+
+// Stage reads one stage.
+func (s *Store) Stage(ctx context.Context, id board.StageID) (board.Stage, error) {
+	var row stageRow
+	err := ofStage(s.read(ctx), id).Take(&row).Error
+	return row.stage(), found(err, "task %s of board %s has no stage %d", id.Task, id.Board, id.N)
+}
+
+// Stages lists the stages of some tasks, or with none named of all, each task's in order.
+func (s *Store) Stages(ctx context.Context, id string, tasks ...string) ([]board.Stage, error) {
+	var rows []stageRow
+	query := s.read(ctx).Where("board = ?", id).Order("task, n")
+	if len(tasks) > 0 {
+		query = query.Where("task IN ?", tasks)
+	}
+	err := query.Find(&rows).Error
+	return each(rows, stageRow.stage), err
+}
+
+// Timeline lists a board's stages by their start, with only the outcome of each result.
+func (s *Store) Timeline(ctx context.Context, id string) ([]board.Stage, error) {
+	var rows []stageRow
+	err := s.read(ctx).Omit("result").Order("started, n").Find(&rows, "board = ?", id).Error
+	return each(rows, stageRow.stage), err
+}
+
+// Trial is what the merge queue's checks said of a tree.
+type Trial struct {
+	Board string      `gorm:"primaryKey"`
+	Tree  string      `gorm:"primaryKey"`
+	Runs  []board.Run `gorm:"serializer:json"`
+}
+
+// PutTrial stores a trial, in place of any on the same tree.
+func (s *Store) PutTrial(ctx context.Context, t Trial) error {
+	return s.write(ctx, func(tx *gorm.DB) error { return tx.Clauses(orReplace).Create(&t).Error })
+}
+
+// Trial returns the runs on a tree, or none if it was never tested.
+func (s *Store) Trial(ctx context.Context, id, tree string) ([]board.Run, error) {
+	var t Trial
+	err := s.read(ctx).Limit(1).Find(&t, "board = ? AND tree = ?", id, tree).Error
+	return t.Runs, err
+}

@@ -1,0 +1,145 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/workflow"
+
+	"baton/activities/contract"
+	"baton/board"
+)
+
+// Task takes one task through its stages, and tells its board whenever it leaves its slot.
+func Task(ctx workflow.Context, in contract.TaskInput) error {
+	t := &taskRun{
+		TaskInput: in,
+		slots:     workflow.GetSignalChannel(ctx, contract.GoSignal),
+		stops:     workflow.GetSignalChannel(ctx, contract.StopSignal),
+		verdicts:  workflow.GetSignalChannel(ctx, contract.VerdictSignal),
+		resends:   workflow.GetSignalChannel(ctx, contract.ResendSignal),
+	}
+	return t.run(ctx)
+}
+
+type taskRun struct {
+	contract.TaskInput
+	slots, stops, verdicts, resends workflow.ReceiveChannel
+}
+
+// stopping stays true once a stop has come: the signal is never taken from its channel.
+func (t *taskRun) stopping() bool { return t.stops.Len() > 0 }
+
+func (t *taskRun) run(ctx workflow.Context) error {
+	if t.Run == 0 {
+		if err := local(ctx, contract.LoadTask, t.TaskInput, &t.TaskInput); err != nil {
+			return err
+		}
+	}
+	for {
+		if err := t.publish(ctx); err != nil {
+			return err
+		}
+		if t.Progress.End != "" {
+			t.tell(ctx, t.Progress.End, "")
+			return nil
+		}
+		if workflow.GetInfo(ctx).GetContinueAsNewSuggested() && !t.stopping() {
+			t.Run++
+			return workflow.NewContinueAsNewError(ctx, contract.TaskWorkflow, t.TaskInput)
+		}
+		if err := t.advance(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// advance runs the present stage until it ends or has to wait.
+func (t *taskRun) advance(ctx workflow.Context) error {
+	landing, stage := t.Progress.Stage == board.StageLand, t.stage
+	if landing {
+		stage = t.land
+	}
+	outcome, err := stage(ctx)
+	switch {
+	case err != nil:
+		return err
+	case outcome.Kind == board.Asked:
+		return t.park(ctx, board.NeedsYou, "")
+	case outcome.Kind == board.Yielded:
+		return t.park(ctx, board.Waiting, outcome.Pause)
+	}
+	if t.Progress = t.Route.Next(t.Progress, outcome); landing && t.Progress.End == "" {
+		return t.park(ctx, board.Waiting, "")
+	}
+	return nil
+}
+
+func (t *taskRun) stage(ctx workflow.Context) (outcome board.Outcome, err error) {
+	p := t.Progress
+	in := contract.StageInput{StageID: board.StageID{Board: t.Board, Task: t.Task, N: p.N}, Kind: p.Stage, Mode: p.Mode, Cause: p.Cause, Work: p.Work}
+	if !t.stopping() {
+		stageCtx, cancel := workflow.WithCancel(ctx)
+		running := start(stageCtx, contract.StageQueue, contract.RunStage, in)
+		if err := workflow.Await(ctx, func() bool { return running.IsReady() || t.stopping() }); err != nil {
+			return outcome, err
+		}
+		if running.IsReady() {
+			err = running.Get(ctx, &outcome)
+			return outcome, err
+		}
+		cancel()
+	}
+	err = start(ctx, contract.StageQueue, contract.StopStage, in).Get(ctx, &outcome)
+	return outcome, err
+}
+
+// land waits in the merge queue. A task that is told to stop still waits for the queue's
+// verdict, because it may have landed already.
+func (t *taskRun) land(ctx workflow.Context) (board.Outcome, error) {
+	p := t.Progress
+	request := contract.Request{Ticket: board.Ticket{Task: t.Task, Attempt: t.Attempt, N: p.N, Work: p.Work, Red: t.Route.Red, Urgent: p.Conflicts >= 2}}
+	for told := false; ; told = true {
+		for t.resends.ReceiveAsync(nil) {
+		}
+		request.Withdraw = t.stopping()
+		sent := signal(ctx, contract.QueueID(t.Board), contract.TicketSignal, request)
+		if !told && t.Route.Check { // with nothing to test, landing is too quick to be worth a slot
+			t.tell(ctx, board.Landing, "")
+		}
+		_ = sent.Get(ctx, nil) // if the queue is gone, the board starts another and says so
+		for t.resends.Len() == 0 && t.stopping() == request.Withdraw {
+			var verdict contract.Verdict
+			if t.verdicts.ReceiveAsync(&verdict) && verdict.N == p.N {
+				return verdict.Outcome, nil
+			}
+			news := func() bool { return t.verdicts.Len() > 0 || t.resends.Len() > 0 || t.stopping() != request.Withdraw }
+			if err := workflow.Await(ctx, news); err != nil {
+				return board.Outcome{}, err
+			}
+		}
+	}
+}
+
+// park gives the task's slot back, and waits for another.
+func (t *taskRun) park(ctx workflow.Context, state board.State, pause board.Pause) error {
+	if t.stopping() {
+		return nil
+	}
+	t.tell(ctx, state, pause)
+	err := workflow.Await(ctx, func() bool { return t.slots.Len() > 0 || t.stopping() })
+	t.slots.ReceiveAsync(nil)
+	return err
+}
+
+// tell waits until the board has the update, so that updates arrive in order. If the board's
+// workflow was terminated, it tries until a hub has started it again.
+func (t *taskRun) tell(ctx workflow.Context, state board.State, pause board.Pause) {
+	u := board.Update{Task: t.Task, Attempt: t.Attempt, State: state, Pause: pause}
+	for signal(ctx, contract.BoardID(t.Board), contract.UpdateSignal, u).Get(ctx, nil) != nil {
+		if workflow.Sleep(ctx, reconcileEvery) != nil {
+			return
+		}
+	}
+}
+
+func (t *taskRun) publish(ctx workflow.Context) error {
+	return local(ctx, contract.PublishTask, contract.TaskRow{Board: t.Board, Task: t.Task, Version: version(ctx, t.Run), Progress: t.Progress}, nil)
+}
