@@ -24,27 +24,33 @@ func ReadFile(path, repoRoot string, o Options) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("read plan: %w", err)
 	}
-	result, err := Read(data, o)
+	d, err := parse(data, o)
 	if err != nil {
-		return Result{}, err
+		return Result{}, named(err, o.Name)
 	}
-	result.Context = distinct(append(result.Context, contextOf(result.Format, path, cmp.Or(repoRoot, "."))...))
-	return result, nil
+	d.Context = distinct(append(d.Context, d.contextFiles(resolve(filepath.Dir(path)), resolve(cmp.Or(repoRoot, ".")))...))
+	return d.Result, nil
 }
 
-func contextOf(format, path, root string) (files []string) {
-	dir, root := resolve(filepath.Dir(path)), resolve(root)
-	names := neighbours(format, dir)
-	if slices.Contains([]string{"speckit", "kiro", "openspec", "superpowers", "minnow", "checklist"}, format) {
-		// The plan's own notes and conventions stand outside any task.
-		names = append(names, filepath.Base(path))
+func (d *draft) contextFiles(dir, root string) (files []string) {
+	var paths []string
+	for _, name := range neighbours(d.Format, dir) {
+		paths = append(paths, filepath.Join(dir, name))
 	}
-	for _, name := range names {
-		if rel, err := filepath.Rel(root, filepath.Join(dir, name)); err == nil && filepath.IsLocal(rel) {
+	for _, name := range d.specs[:min(len(d.specs), 20)] {
+		paths = append(paths, filepath.Join(root, name), filepath.Join(dir, name))
+	}
+	for _, path := range paths {
+		if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) && exists(path) {
 			files = append(files, filepath.ToSlash(rel))
 		}
 	}
 	return files
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // neighbours lists the files that the format's tool writes beside a plan, as paths from the plan's folder.
@@ -52,11 +58,10 @@ func neighbours(format, dir string) []string {
 	switch format {
 	case "speckit":
 		return find(dir, ".", "spec.md", "plan.md", "data-model.md", "research.md", "quickstart.md", "contracts")
-	case "kiro", "openspec", "checklist":
-		if format == "checklist" {
-			return find(dir, ".", "spec.md", "requirements.md", "design.md")
-		}
+	case "kiro", "openspec":
 		return find(dir, ".", "proposal.md", "requirements.md", "bugfix.md", "design.md", "specs")
+	case "checklist":
+		return find(dir, ".", "proposal.md", "requirements.md", "spec.md", "design.md")
 	case "taskmaster":
 		return slices.Concat(find(dir, "../docs", "prd.md", "prd.txt"), find(dir, "../scripts", "prd.md", "prd.txt"))
 	}

@@ -1,18 +1,134 @@
 package plan
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
 
-func recognise(text string, _ Options) (*draft, error) {
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		roots, err := parseJSON(text)
-		if err != nil {
-			return nil, err
-		}
-		return readNative(roots[0], text)
+// pattern compiles on first use, so that commands that read no plan pay nothing at start-up.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	jsonStart = pattern(`^\s*(?:\[\s*)?\{\s*["}]`)
+	flowStart = pattern(`^\s*\{\s*['\w]+\s*:`)
+	yamlKey   = pattern(`^(?:- +)?["']?[\w$-]+["']?:(?: |$)`)
+	yamlID    = pattern(`(?i)^(?:- +)?(?:\{ *)?["']?id["']? *:`)
+)
+
+// recognise hands text to the reader of its format.
+func recognise(text string, o Options) (*draft, error) {
+	if body := skipTitle(text); jsonStart().MatchString(body) {
+		return readJSON(blankBefore(text, len(text)-len(body)), o)
+	}
+	doc, err := scanMarkdown(text)
+	if err != nil {
+		return nil, err
+	}
+	if !flowStart().MatchString(text) && !doc.isYAML() {
+		return doc.read()
 	}
 	root, err := parseYAML(text)
 	if err != nil {
 		return nil, err
 	}
 	return readNative(root, text)
+}
+
+// skipTitle drops the blank lines, headings and comments at the top of text.
+func skipTitle(text string) string {
+	for line := range strings.Lines(text) {
+		if line := strings.TrimSpace(line); line != "" && line[0] != '#' && !strings.HasPrefix(line, "//") {
+			break
+		}
+		text = text[len(line):]
+	}
+	return text
+}
+
+// blankBefore turns all before offset into spaces, so that what follows keeps its lines and offsets.
+func blankBefore(text string, offset int) string {
+	head := []byte(text[:offset])
+	for i, c := range head {
+		if c != '\n' {
+			head[i] = ' '
+		}
+	}
+	return string(head) + text[offset:]
+}
+
+func readJSON(text string, o Options) (*draft, error) {
+	roots, err := parseJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	root := roots[0]
+	if len(roots) == 1 && root.is(list) {
+		roots = root.items
+	}
+	switch {
+	case slices.ContainsFunc(roots, isBead):
+		return readBeads(roots, text)
+	case len(roots) > 1 && root.is(mapping):
+		return nil, fault(roots[1].line, "a second JSON value starts here, and these are not Beads issues", `put the tasks in one {"tasks": [...]} object`)
+	case isTaskMaster(root):
+		return readTaskMaster(root, text, o.Tag)
+	}
+	return readNative(root, text)
+}
+
+// isYAML tells Baton's format from Markdown. A plan with a misspelt key must still count, to get its message.
+func (doc *document) isYAML() bool {
+	var first string
+	for i, l := range doc.lines {
+		if l.hidden || l.text == "" || l.level > 0 || l.text == "---" {
+			continue
+		}
+		if first == "" {
+			first = l.text
+		}
+		key, rest, _ := strings.Cut(l.raw, ":")
+		if strings.Trim(key, `"'`) == "tasks" && key != l.raw && !doc.boxFollows(i) || strings.EqualFold(key, "tasks") && strings.Contains(rest, "{") {
+			return true
+		}
+		if yamlID().MatchString(l.text) && yamlKey().MatchString(first) && !doc.boxBefore(i) {
+			return true
+		}
+	}
+	return false
+}
+
+func (doc *document) boxFollows(i int) bool {
+	for _, l := range doc.lines[i+1:] {
+		if l.text != "" {
+			return l.box != nil
+		}
+	}
+	return false
+}
+
+// boxBefore reports an unindented box above line i, which YAML cannot hold.
+func (doc *document) boxBefore(i int) bool {
+	return doc.firstBox >= 0 && doc.firstBox < i
+}
+
+// read picks among the Markdown formats.
+func (doc *document) read() (*draft, error) {
+	boxes, headings := doc.boxes(), doc.taskHeadings()
+	format := doc.boxFormat(boxes)
+	switch {
+	case len(headings) > 0 && doc.isMinnow():
+		return doc.readMinnow(headings)
+	case len(headings) > 0 && (doc.hasSteps(headings[0]) || format == "checklist" && (len(headings) > 1 || len(boxes) == 0)):
+		return doc.readHeadings(headings)
+	case len(boxes) > 0:
+		return doc.readBoxes(format, boxes)
+	}
+	if err := doc.checkFences(func(l *line) bool { return l.box != nil }); err != nil {
+		return nil, err
+	}
+	return nil, ErrProse
 }

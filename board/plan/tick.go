@@ -88,29 +88,35 @@ func apply(source []byte, edits []edit) []byte {
 	return append(out, src[copied:]...)
 }
 
-// setKey is the edit that gives a task's mapping this key and literal, in the style of its id.
-func setKey(task *value, src, key, literal string) []edit {
-	if old := task.get(key); old != nil && old.start >= task.start {
-		return replace(old, src, literal)
-	}
-	id := task.get("id")
+// setKey is the edit that gives a task's mapping this key and word, in the style of its id.
+func setKey(task *value, src, key, word string) []edit {
+	old, id := task.get(key), task.get("id")
 	if id == nil || id.key.start >= len(src) {
 		return nil
 	}
-	at := id.key.start
+	at, literal := id.key.start, word
 	if src[at] == '"' {
-		key = `"` + key + `"`
+		if key = `"` + key + `"`; word != "true" {
+			literal = `"` + word + `"`
+		}
 	}
-	if task.flow {
+	switch line, _, _ := strings.Cut(src[at:min(len(src), at+1000)], "\n"); {
+	case old != nil && old.start >= task.start:
+		return replace(old, src, word, literal)
+	case task.flow:
 		return []edit{{at, at, key + ": " + literal + ", "}}
+	default:
+		indent := strings.Repeat(" ", at-strings.LastIndexByte(src[:at], '\n')-1)
+		return []edit{{at + len(line), at + len(line), "\n" + indent + key + ": " + literal}}
 	}
-	indent := strings.Repeat(" ", at-strings.LastIndexByte(src[:at], '\n')-1)
-	line, _, _ := strings.Cut(src[at:], "\n")
-	return []edit{{at + len(line), at + len(line), "\n" + indent + key + ": " + literal}}
 }
 
-func replace(old *value, src, literal string) []edit {
-	if old.start > 0 && old.start == old.end && src[old.start-1] == ':' {
+// replace puts word between a value's quotes, or literal in place of a value that has none.
+func replace(old *value, src, word, literal string) []edit {
+	if old.is(scalar) && old.start < len(src) && strings.IndexByte(`"'`, src[old.start]) >= 0 {
+		return []edit{{old.start + 1, old.start + 1 + len(old.text), word}}
+	}
+	if old.start == old.end {
 		literal = " " + literal
 	}
 	return []edit{{old.start, old.end, literal}}

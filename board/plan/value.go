@@ -50,6 +50,18 @@ func (v *value) str(key string) string {
 	return ""
 }
 
+// prose is the text under key. A list of texts becomes bullets.
+func (v *value) prose(key string) string {
+	if !v.get(key).is(list) {
+		return v.str(key)
+	}
+	var lines []string
+	for _, item := range v.get(key).items {
+		lines = append(lines, "- "+item.text)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // list takes a lone value as a list of one.
 func (v *value) list() []*value {
 	switch {

@@ -1,0 +1,217 @@
+package plan
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// document is Markdown read line by line. Plans are written by models and edited by hand, so their
+// indentation and fences break CommonMark in ways that would lose tasks in a syntax tree.
+type document struct {
+	text     string
+	lines    []line
+	front    [2]int // the lines of the front matter, as a range
+	firstBox int    // the first unindented one, or -1
+}
+
+type line struct {
+	raw    string
+	text   string // without the space around it
+	start  int
+	indent int
+	level  int // of a heading
+	box    *box
+	hidden bool // in a code fence, a comment or the front matter
+	broken int  // the line number of the fence that hides it, if that is not closed as it should be
+}
+
+// box is a task-list item's mark and words.
+type box struct {
+	done, optional bool
+	text           string
+	tick           edit
+}
+
+func scanMarkdown(text string) (*document, error) {
+	doc := &document{text: text, lines: make([]line, 0, strings.Count(text, "\n")+1), firstBox: -1}
+	start := 0
+	for raw := range strings.Lines(text) {
+		doc.lines = append(doc.lines, scanLine(strings.TrimSuffix(raw, "\n"), start))
+		start += len(raw)
+	}
+	doc.hideFrontMatter()
+	doc.hideCode(doc.unwrap())
+	for i, l := range doc.lines {
+		if !l.hidden && strings.HasPrefix(l.raw, "<<<<<<< ") {
+			return nil, mergeConflict(i + 1)
+		}
+		if !l.hidden && l.box != nil && l.indent <= 0 && doc.firstBox < 0 {
+			doc.firstBox = i
+		}
+	}
+	return doc, nil
+}
+
+func scanLine(raw string, start int) line {
+	rest := strings.TrimLeftFunc(raw, unicode.IsSpace)
+	l := line{raw: raw, text: strings.TrimRightFunc(rest, unicode.IsSpace), start: start}
+	margin := raw[:len(raw)-len(rest)]
+	l.indent = utf8.RuneCountInString(margin) + 3*strings.Count(margin, "\t")
+	title := strings.TrimLeft(rest, "#")
+	if level := len(rest) - len(title); level > 0 && level <= 6 && l.indent < 4 && strings.IndexFunc(title, unicode.IsSpace) == 0 {
+		l.level, l.indent, rest = level, level-7, title // so that all below a heading is indented under it
+	}
+	rest, _ = cutBullet(strings.TrimLeft(rest, "> \t"))
+	l.box = scanBox(rest, start+len(raw)-len(rest))
+	return l
+}
+
+// cutBullet drops a list marker: -, *, + or a number.
+func cutBullet(text string) (string, bool) {
+	rest := strings.TrimLeft(text, "0123456789")
+	marks := ".)"
+	if len(rest) == len(text) {
+		marks = "-*+"
+	}
+	if len(rest) < 2 || strings.IndexByte(marks, rest[0]) < 0 {
+		return text, false
+	}
+	if after := strings.TrimLeftFunc(rest[1:], unicode.IsSpace); len(after) < len(rest)-1 || rest[1] == '[' {
+		return after, true
+	}
+	return text, false
+}
+
+// scanBox reads a box at the start of text, which lies at offset. Links, footnotes and [P] are not boxes.
+func scanBox(text string, offset int) *box {
+	if !strings.HasPrefix(text, "[") {
+		return nil
+	}
+	end := strings.IndexByte(text[:min(len(text), 10)], ']')
+	if end < 0 || strings.HasPrefix(text[end:], "](") && !strings.Contains(text[end:min(len(text), end+4)], "P)") || strings.HasPrefix(text[end:], "]:") {
+		return nil
+	}
+	mark := []rune(strings.ToLower(strings.TrimSpace(strings.TrimSuffix(text[1:end], "\ufe0f"))))
+	b := &box{done: len(mark) == 1 && strings.ContainsRune("x✓✔✅√☑", mark[0]), tick: edit{offset + 1, offset + end, "x"}}
+	rest := text[end+1:]
+	for _, star := range []string{"* ", `\* `} {
+		if strings.HasPrefix(rest, star) {
+			b.optional, rest = true, rest[len(star):]
+		}
+	}
+	b.text = strings.TrimSpace(rest)
+	if len(mark) > 1 || len(mark) == 1 && !b.done && (mark[0] == 'p' || unicode.IsDigit(mark[0]) || unicode.IsLetter(mark[0]) && !hasID(b.text)) {
+		return nil
+	}
+	return b
+}
+
+// title is a heading's words.
+func (l *line) title() string {
+	if l.box != nil {
+		return plain(l.box.text)
+	}
+	return plain(strings.TrimSuffix(strings.TrimLeft(l.text, "#"), " "+strings.Repeat("#", l.level)))
+}
+
+func (l *line) isHeading() bool { return l.level > 0 && !l.hidden }
+
+func (l *line) isBox() bool { return l.box != nil && !l.hidden }
+
+func (l *line) isRule() bool {
+	return !l.hidden && len(l.text) >= 3 && strings.Trim(l.text, "-*_= ") == ""
+}
+
+// field reads a line such as `- **Depends on:** W1-A`. The name comes back in lower case.
+func (l *line) field() (name, value string) {
+	if l.hidden || l.box != nil {
+		return "", ""
+	}
+	text, _ := cutBullet(strings.TrimLeft(l.text, "#> "))
+	at := strings.IndexAny(text[:min(len(text), 40)], ":：")
+	if at < 0 {
+		if l.level > 0 || strings.HasPrefix(text, "**") && strings.HasSuffix(text, "**") {
+			return strings.ToLower(strings.Trim(text, "*_ ")), ""
+		}
+		return "", ""
+	}
+	_, size := utf8.DecodeRuneInString(text[at:])
+	name, value = text[:at], text[at+size:]
+	opened := name[:len(name)-len(strings.TrimLeft(name, "*_"))]
+	if !strings.HasSuffix(name, opened) {
+		var closed bool
+		if value, closed = strings.CutPrefix(value, opened); !closed {
+			value = strings.TrimSuffix(value, opened)
+		}
+	}
+	return strings.ToLower(strings.Trim(name, "*_ ")), strings.TrimSpace(value)
+}
+
+// plain drops bold marks, but not the stars of a glob in code.
+func plain(text string) string {
+	parts := strings.Split(text, "`")
+	for i := 0; i < len(parts); i += 2 {
+		if !strings.Contains(parts[i], "/**") {
+			parts[i] = strings.ReplaceAll(parts[i], "**", "")
+		}
+	}
+	return strings.TrimSpace(strings.Join(parts, "`"))
+}
+
+// excerpt is a range of lines as text, less their common margin and the blank lines and rules around them.
+func (doc *document) excerpt(from, to int) string {
+	for from < to && (doc.lines[to-1].text == "" || doc.lines[to-1].isRule()) {
+		to--
+	}
+	margin := len(doc.text)
+	for _, l := range doc.lines[from:to] {
+		if l.text != "" {
+			margin = min(margin, len(l.raw)-len(strings.TrimLeft(l.raw, " \t")))
+		}
+	}
+	var out strings.Builder
+	for _, l := range doc.lines[from:to] {
+		if l.text != "" {
+			out.WriteString(l.raw[margin:])
+		}
+		out.WriteByte('\n')
+	}
+	return strings.Trim(out.String(), "\n")
+}
+
+// paragraph joins first, the text of line i, with the lines that it wraps onto, and returns the line after them.
+func (doc *document) paragraph(first string, i, limit int) (string, int) {
+	parts := []string{first}
+	for i++; i < limit && doc.lines[i].continues(); i++ {
+		parts = append(parts, doc.lines[i].text)
+	}
+	return strings.TrimSpace(strings.Join(parts, " ")), i
+}
+
+func (l *line) continues() bool {
+	if _, bullet := cutBullet(l.text); bullet || l.text == "" || l.hidden || l.level > 0 || l.box != nil || l.isRule() {
+		return false
+	}
+	name, _ := l.field()
+	return !strings.ContainsAny(l.text[:1], ">|") && (name == "" || !strings.ContainsAny(l.text[:1], "*_"))
+}
+
+// paragraphs joins the parts that are not empty.
+func paragraphs(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}
+
+// clip shortens text that many tasks share, so that the plan grows no faster than its file.
+func clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.ToValidUTF8(text[:size], "") + "…"
+}
