@@ -33,12 +33,13 @@ func boardShape(ctx workflow.Context, s shape) (int32, error) {
 				return 0, err
 			}
 		}
-		if workflow.GetInfo(ctx).GetContinueAsNewSuggested() && reports.Len() == 0 {
+		var done int32
+		for more := reports.Receive(ctx, &done); more; more = reports.ReceiveAsync(&done) {
+			s.Done += done
+		}
+		if workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
 			return 0, workflow.NewContinueAsNewError(ctx, boardShape, s)
 		}
-		var done int32
-		reports.Receive(ctx, &done)
-		s.Done += done
 	}
 	return s.Done, nil
 }

@@ -125,7 +125,11 @@ func tuning() dc.StaticClient {
 		// This bounds how late it notices what fell due meanwhile.
 		dc.TimerProcessorMaxPollInterval.Key(): 2 * time.Second,
 
-		// Memory stays level however many workflows have closed.
+		// A task that keeps failing, as on a full disk, would be set aside for an
+		// operator, and its workflow would never move again.
+		dc.HistoryTaskDLQEnabled.Key(): false,
+
+		// Closed workflows would otherwise stay in memory for an hour, up to 128,000 of them.
 		dc.HistoryCacheHostLevelMaxSize.Key(): 4096,
 
 		// Nothing reads these, and they cost time on every call or while idle.

@@ -55,6 +55,20 @@ func TestRestartKeepsOpenAndClosedWorkflows(t *testing.T) {
 	assert.EqualValues(t, 1, result(t, e, "closed"))
 }
 
+func TestCloseEndsOpenLongPolls(t *testing.T) {
+	t.Parallel()
+	ctx, e := testContext(t), start(t, t.TempDir())
+	work(t, e, attempt)
+	launch(t, e, "open", signalled)
+	waiting := make(chan error)
+	go func() { waiting <- e.Client.GetWorkflow(ctx, "open", "").Get(ctx, nil) }()
+	require.Equal(t, 2, double(t, e, "open", 1))
+
+	require.NoError(t, e.Close())
+	assert.Error(t, <-waiting)
+	assert.NoError(t, ctx.Err())
+}
+
 func double(t *testing.T, e *Engine, id string, n int) (doubled int) {
 	t.Helper()
 	ctx := testContext(t)

@@ -24,6 +24,7 @@ func init() {
 type serverLog struct {
 	to    *slog.Logger
 	fatal atomic.Pointer[error] // the first message that asked for an exit
+	muted atomic.Bool           // set while stopping, when errors are expected
 	last  sync.Map              // message to when it was last passed on
 }
 
@@ -37,7 +38,8 @@ func (*serverLog) Warn(string, ...tag.Tag)  {}
 // Error logs a warning: the server retries what it reports here. On a full disk
 // it does so many times a second, so repeats are dropped.
 func (l *serverLog) Error(message string, tags ...tag.Tag) {
-	if last, ok := l.last.Load(message); ok && time.Since(last.(time.Time)) < 10*time.Second {
+	last, seen := l.last.Load(message)
+	if l.muted.Load() || seen && time.Since(last.(time.Time)) < 10*time.Second {
 		return
 	}
 	l.last.Store(message, time.Now())

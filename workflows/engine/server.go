@@ -32,6 +32,7 @@ type server struct {
 	db       *sql.DB
 	tls      *tls.Config
 	ports    ports
+	log      *serverLog
 	services temporal.Server
 	conn     *grpc.ClientConn // carries admin
 	admin    adminservice.AdminServiceClient
@@ -97,9 +98,9 @@ func (s *server) listen(logger *slog.Logger, pick func() (ports, error)) (err er
 		if s.ports, err = pick(); err != nil {
 			return err
 		}
-		log := &serverLog{to: logger}
-		s.services, err = s.build(log)
-		fatal := log.fatal.Load()
+		s.log = &serverLog{to: logger}
+		s.services, err = s.build()
+		fatal := s.log.fatal.Load()
 		if fatal == nil {
 			return err
 		}
@@ -108,7 +109,7 @@ func (s *server) listen(logger *slog.Logger, pick func() (ports, error)) (err er
 	return err
 }
 
-func (s *server) build(log *serverLog) (temporal.Server, error) {
+func (s *server) build() (temporal.Server, error) {
 	// Left alone, the server would obey OTEL_* variables meant for the user's own programs.
 	noTracing := fx.Replace([]trace.SpanExporter{})
 	return temporal.NewServerFx(fx.Options(temporal.TopLevelModule, noTracing),
@@ -118,12 +119,13 @@ func (s *server) build(log *serverLog) (temporal.Server, error) {
 		temporal.WithDynamicConfigClient(tuning()),
 		temporal.WithTLSConfigFactory(tlsProvider{s.tls}),
 		temporal.WithChainedFrontendGrpcInterceptors(refuseSearch),
-		temporal.WithLogger(log),
+		temporal.WithLogger(s.log),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
 	)
 }
 
 func (s *server) stop() error {
+	s.log.muted.Store(true)
 	s.unwatch()
 	err := s.conn.Close()
 	stopped := make(chan error, 1)
