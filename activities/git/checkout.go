@@ -61,8 +61,9 @@ func Inspect(ctx context.Context, dir string) (c Checkout, err error) {
 	if err := group.Wait(); err != nil {
 		return c, err
 	}
-	c.Identity = identity
-	err = c.readStatus(ctx)
+	status, err := c.status(ctx, "-unormal")
+	c.Head, c.Branch = headIn(status)
+	c.Identity, c.Dirty = identity, hasChanges(status)
 	return c, err
 }
 
@@ -150,17 +151,23 @@ func (c Checkout) identity(ctx context.Context) Identity {
 	return Identity{Name: name, Email: email}
 }
 
-func (c *Checkout) readStatus(ctx context.Context) error {
-	lines, err := c.git("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-unormal").fields(ctx)
-	for _, line := range lines {
-		if head, ok := strings.CutPrefix(line, "# branch.oid "); ok {
-			c.Head = strings.Replace(head, "(initial)", EmptyCommit, 1)
-		} else if branch, ok := strings.CutPrefix(line, "# branch.head "); ok && branch != "(detached)" {
-			c.Branch = branch
+func (c Checkout) status(ctx context.Context, untracked string) ([]string, error) {
+	return c.git("-c", "core.fsmonitor=false", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", untracked).fields(ctx)
+}
+
+func headIn(status []string) (head, branch string) {
+	for _, line := range status {
+		if id, ok := strings.CutPrefix(line, "# branch.oid "); ok {
+			head = strings.Replace(id, "(initial)", EmptyCommit, 1)
+		} else if name, ok := strings.CutPrefix(line, "# branch.head "); ok && name != "(detached)" {
+			branch = name
 		}
-		c.Dirty = c.Dirty || !strings.HasPrefix(line, "#")
 	}
-	return err
+	return head, branch
+}
+
+func hasChanges(status []string) bool {
+	return slices.ContainsFunc(status, func(line string) bool { return !strings.HasPrefix(line, "#") })
 }
 
 // HasBranch reports whether the user has a local branch of that name.

@@ -18,7 +18,7 @@ type Change struct {
 	Binary         bool
 	Size           int64 // afterwards
 
-	oldID, id, mode string
+	oldID, oldMode, id, mode string
 }
 
 // Diff is what changed between two commits.
@@ -135,7 +135,7 @@ func readChanges(out *bufio.Reader) (changes []Change, err error) {
 }
 
 func parseRaw(f []string, next func() string) Change {
-	c := Change{mode: f[1], oldID: f[2], id: f[3], Path: next(), Status: "modified"}
+	c := Change{oldMode: f[0][1:], mode: f[1], oldID: f[2], id: f[3], Path: next(), Status: "modified"}
 	switch f[4][0] {
 	case 'A':
 		c.Status = "added"

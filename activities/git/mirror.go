@@ -37,7 +37,7 @@ func (r *Repo) Mirror(ctx context.Context, c Checkout, board string) (skipped st
 	}
 	clearStaleLock(filepath.Join(c.CommonDir, branchRefs, board+".lock"))
 	err = own(c.CommonDir, "update-ref", "--no-deref", "-m", "baton", branchRefs+board, tip, theirs).
-		with("GIT_COMMITTER_NAME="+Baton.Name, "GIT_COMMITTER_EMAIL="+Baton.Email).holding(held).run(ctx)
+		holding(held).run(ctx)
 	if err == nil {
 		r.mirrored.Store(mirror{c.CommonDir, board}, tip)
 	}

@@ -119,7 +119,7 @@ func TestDiff(t *testing.T) {
 	w := r.work(files{"edit": "1\n3\n4\n", "gone": deleted, "old": deleted, "new\tname": "a\nb\nc\n", "bin": "\x00\x01", "z": long})
 	d := must(r.repo.Diff(t.Context(), w.Base, w.Head, 300))(t)
 	for i := range d.Changes {
-		d.Changes[i].id, d.Changes[i].oldID, d.Changes[i].mode = "", "", ""
+		d.Changes[i].id, d.Changes[i].oldID, d.Changes[i].mode, d.Changes[i].oldMode = "", "", "", ""
 	}
 	assert.Equal(t, []Change{
 		{Path: "bin", Status: "added", Binary: true, Size: 2},

@@ -49,6 +49,7 @@ func own(gitDir string, args ...string) command {
 	env := []string{
 		"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
 		"GIT_ATTR_NOSYSTEM=1", "GIT_NO_REPLACE_OBJECTS=1", "GIT_TERMINAL_PROMPT=0",
+		"GIT_COMMITTER_NAME=" + Baton.Name, "GIT_COMMITTER_EMAIL=" + Baton.Email, // for reflogs
 		fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(hardening)), "GIT_DIR=" + gitDir,
 	}
 	for i, setting := range hardening {

@@ -73,7 +73,7 @@ func (w *Workspace) MarkSetup(ctx context.Context, command string) (err error) {
 		}
 		var done setupRecord
 		for _, name := range found.ignored {
-			if name = strings.TrimSuffix(name, "/"); path.Base(name) != "__pycache__" {
+			if name = strings.TrimSuffix(name, "/"); path.Base(name) != "__pycache__" && !slices.Contains(s.lease.Excluded, name) {
 				done.Made = append(done.Made, name)
 			}
 		}

@@ -104,6 +104,9 @@ func (s *slot) move(ctx context.Context, w Work) error {
 }
 
 func (s *slot) checkOut(ctx context.Context, w Work) error {
+	if err := s.tree().pointAt(w.Base); err != nil {
+		return err
+	}
 	if !s.pristine || s.head != w.Head {
 		s.head, s.pristine = "", false
 		if err := s.replaceFiles(ctx, w.Head); err != nil {
@@ -111,7 +114,7 @@ func (s *slot) checkOut(ctx context.Context, w Work) error {
 		}
 		s.head, s.pristine = w.Head, true
 	}
-	return errors.Join(s.tree().pointAt(w.Base), s.link())
+	return s.link()
 }
 
 // link lets the worker's own git find the git directory. Baton never reads this file.

@@ -16,6 +16,7 @@ type workTree struct {
 	repo        *Repo
 	dir, gitDir string
 	held        *lock
+	usersOwn    bool // a person chose what is tracked, ignored or not
 }
 
 func (t workTree) git(args ...string) command {
@@ -96,10 +97,10 @@ func (t workTree) unstage(ctx context.Context, paths []string) error {
 
 // dropNewlyIgnored takes back what an earlier snapshot added and a changed .gitignore now covers.
 func (t workTree) dropNewlyIgnored(ctx context.Context, found *survey) error {
-	if len(found.added) == 0 || !slices.ContainsFunc(found.changed, func(p string) bool { return path.Base(p) == ".gitignore" }) {
+	if t.usersOwn || len(found.added) == 0 || !slices.ContainsFunc(found.changed, func(p string) bool { return path.Base(p) == ".gitignore" }) {
 		return nil
 	}
-	ignored, err := t.git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard").fields(ctx)
+	ignored, err := t.git("ls-files", "-z", "--cached", "--ignored", "--exclude-per-directory=.gitignore").fields(ctx)
 	ignored = slices.DeleteFunc(ignored, func(p string) bool { _, isNew := slices.BinarySearch(found.added, p); return !isNew })
 	if err != nil || len(ignored) == 0 {
 		return err

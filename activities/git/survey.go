@@ -89,12 +89,22 @@ func trackedGenerated(ignored []string) (folders []string) {
 // enter makes git treat nested repositories as plain folders, which it does for any folder that has
 // an entry in the index. The entry names no file, so staging removes it again.
 func (t workTree) enter(ctx context.Context, nested []string) error {
-	if len(nested) == 0 {
-		return nil
+	var paths []string
+	for _, dir := range nested {
+		paths = append(paths, dir+".baton-placeholder")
+	}
+	return t.placehold(ctx, paths)
+}
+
+// placehold puts paths in the index as empty files.
+func (t workTree) placehold(ctx context.Context, paths []string) error {
+	empty, err := t.repo.writeObject("blob", nil)
+	if err != nil || len(paths) == 0 {
+		return err
 	}
 	var entries []entry
-	for _, dir := range nested {
-		entries = append(entries, entry{path: dir + ".baton-placeholder", mode: fileMode, id: objectID(encodeObject("blob", nil))})
+	for _, p := range paths {
+		entries = append(entries, entry{path: p, mode: fileMode, id: empty})
 	}
 	return t.git("update-index", "-z", "--index-info").input(indexInfo(entries)).run(ctx)
 }
