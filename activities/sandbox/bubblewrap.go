@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"baton/activities/sandbox/internal/launcher"
 	"baton/activities/sandbox/internal/supervisor"
 )
 
@@ -50,8 +51,8 @@ func (b bubblewrap) confine(spec *supervisor.Spec, files layout, network string)
 	if network == NetworkOpen {
 		spec.Wrapper = append(spec.Wrapper, "--share-net")
 		// Abstract sockets, such as the desktop's, come with the shared network.
-		if supervisor.LandlockABI() >= abiScopes {
-			spec.Launch.Landlock = &supervisor.Landlock{Scoped: scopeAbstractSockets}
+		if launcher.LandlockABI() >= abiScopes {
+			spec.Launch.Landlock = launcher.Landlock{Scoped: scopeAbstractSockets}
 		}
 	}
 	return nil

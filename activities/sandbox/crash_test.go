@@ -77,7 +77,7 @@ func (r *rig) hub(binary string, c Command, start bool, environ ...string) hub {
 	orders, err := json.Marshal(hubOrders{r.dir, r.Kind(), c, start})
 	require.NoError(r.t, err)
 	cmd := exec.Command(binary)
-	cmd.Env = slices.Concat(r.host.env.list(), environ, []string{hubVariable + "=" + string(orders)})
+	cmd.Env = slices.Concat(r.host.env.list(), environ, []string{"TMPDIR=" + os.TempDir(), hubVariable + "=" + string(orders)})
 	cmd.Stderr, cmd.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Setpgid: true}
 	stdin, err := cmd.StdinPipe()
 	require.NoError(r.t, err)

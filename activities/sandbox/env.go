@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"baton/activities/sandbox/internal/supervisor"
+	"baton/activities/sandbox/internal/launcher"
 )
 
 var (
@@ -106,7 +106,7 @@ func (h *host) setProxy(env variables, network string) {
 	case NetworkOpen:
 		env.take(h.env, proxyVariables)
 	case NetworkRegistries:
-		const port, direct = supervisor.ProxyPort, "localhost,127.0.0.1,::1"
+		const port, direct = launcher.ProxyPort, "localhost,127.0.0.1,::1"
 		for _, name := range strings.Fields("HTTP_PROXY HTTPS_PROXY http_proxy https_proxy YARN_HTTP_PROXY YARN_HTTPS_PROXY") {
 			env[name] = "http://127.0.0.1:" + port
 		}

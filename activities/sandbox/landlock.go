@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"baton/activities/sandbox/internal/launcher"
 	"baton/activities/sandbox/internal/supervisor"
 )
 
@@ -48,7 +49,7 @@ var devices = strings.Fields("/dev/null /dev/zero /dev/full /dev/random /dev/ura
 type landlock struct{ abi int }
 
 func openLandlock(*Sandbox) (backend, error) {
-	abi := supervisor.LandlockABI()
+	abi := launcher.LandlockABI()
 	if abi < abiTruncate {
 		return nil, errors.New("it needs Linux 6.2 or later, with landlock in the kernel's lsm= list")
 	}
@@ -56,7 +57,7 @@ func openLandlock(*Sandbox) (backend, error) {
 }
 
 // since returns the rights if the kernel knows them.
-func (l landlock) since(abi int, rights uint64) uint64 {
+func (l landlock) since(abi int, rights int) int {
 	if l.abi < abi {
 		return 0
 	}
@@ -64,7 +65,7 @@ func (l landlock) since(abi int, rights uint64) uint64 {
 }
 
 func (l landlock) confine(spec *supervisor.Spec, files layout, network string) error {
-	ruleset := &supervisor.Landlock{
+	ruleset := launcher.Landlock{
 		FS:     (fsTruncate<<1 - 1) | l.since(abiIoctl, fsIoctlDevice) | l.since(abiUnixSockets, fsResolveUnix),
 		Scoped: l.since(abiScopes, scopeAbstractSockets|scopeSignals),
 	}
@@ -75,7 +76,7 @@ func (l landlock) confine(spec *supervisor.Spec, files layout, network string) e
 		ruleset.Net = netConnectTCP | l.since(abiUDP, netSendUDP)
 	}
 	files = newLayout(slices.Concat(rulesFor(read, "/proc"), rulesFor(write, devices...), files.rules), files.temp)
-	rights := map[access]uint64{read: fsExecute | fsReadFile | fsReadDir, write: ruleset.FS}
+	rights := map[access]int{read: fsExecute | fsReadFile | fsReadDir, write: ruleset.FS}
 	for _, r := range files.rules {
 		if r.access != hide {
 			ruleset.Grants = append(ruleset.Grants, grants(files, r.path, r.dir, rights[r.access])...)
@@ -87,16 +88,16 @@ func (l landlock) confine(spec *supervisor.Spec, files layout, network string) e
 
 // grants allows a path apart from what is hidden beneath it. Landlock has no
 // exceptions, so the folders on the way to one are granted entry by entry.
-func grants(files layout, path string, dir bool, rights uint64) (list []supervisor.Grant) {
+func grants(files layout, path string, dir bool, rights int) (list []launcher.Grant) {
 	if !dir {
-		return []supervisor.Grant{{Path: path, Access: rights & fsOfFiles}}
+		return []launcher.Grant{{Path: path, Access: rights & fsOfFiles}}
 	}
 	hidden := slices.DeleteFunc(slices.Clone(files.rules), func(r rule) bool { return r.access != hide || !within(r.path, path) })
 	if len(hidden) == 0 {
-		return []supervisor.Grant{{Path: path, Access: rights}}
+		return []launcher.Grant{{Path: path, Access: rights}}
 	}
 	if !slices.ContainsFunc(hidden, func(r rule) bool { return r.dir }) {
-		list = append(list, supervisor.Grant{Path: path, Access: fsReadDir})
+		list = append(list, launcher.Grant{Path: path, Access: fsReadDir})
 	}
 	entries, _ := os.ReadDir(path) // what cannot be listed stays denied
 	for _, entry := range entries {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"baton/activities/sandbox/internal/supervisor"
+	"baton/activities/sandbox/internal/launcher"
 )
 
 const clientArgument = "--sandbox-test-client"
@@ -115,7 +115,7 @@ func TestNetworkOpenAndOff(t *testing.T) {
 
 func TestSocketsAndProcessesOutsideAreOutOfReach(t *testing.T) {
 	each(t, []string{Bubblewrap, Landlock}, func(t *testing.T, r *rig) {
-		if supervisor.LandlockABI() < abiUnixSockets {
+		if launcher.LandlockABI() < abiUnixSockets {
 			t.Skip("this kernel's Landlock does not cover Unix sockets")
 		}
 		r.policy.Config.Network = NetworkOpen

@@ -1,15 +1,12 @@
 package sandbox
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 
+	"baton/activities/sandbox/internal/launcher"
 	"baton/activities/sandbox/internal/supervisor"
 )
 
@@ -36,7 +33,7 @@ func (s *Sandbox) prepare(j job) (supervisor.Spec, error) {
 	if err != nil {
 		return supervisor.Spec{}, fmt.Errorf("create the cache folder: %w", err)
 	}
-	spec := supervisor.Spec{Launch: supervisor.Launch{Argv: j.argv, Env: env.list(), Dir: p.Workspace}}
+	spec := supervisor.Spec{Launch: launcher.Orders{Argv: j.argv, Env: env.list(), Dir: p.Workspace}}
 	if err := s.route(&spec, p.Config, env, j.loopback); err != nil {
 		return supervisor.Spec{}, err
 	}
@@ -98,7 +95,7 @@ func (s *Sandbox) tempFolder(folder string) (string, error) {
 		temp, err = os.MkdirTemp("", "b") // inside another sandbox, /tmp is closed
 	}
 	if err != nil {
-		return "", err
+		return path, os.Mkdir(path, 0o700)
 	}
 	return temp, os.Symlink(temp, path)
 }
@@ -114,34 +111,4 @@ func existingTemp(folder string) string {
 		return ""
 	}
 	return path
-}
-
-// stdio holds the files that a supervisor starts with. Nil is /dev/null.
-type stdio struct {
-	in          io.Reader
-	out, errors io.Writer
-}
-
-// supervise starts a supervisor, detached from this process's session. The spec
-// travels through a pipe so that it is never on disk or in an argument list; a
-// supervisor that gets only part of it does nothing.
-func (s *Sandbox) supervise(spec supervisor.Spec, std stdio, stop, record *os.File) (*exec.Cmd, error) {
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
-	certificates := variables{} // for an upstream proxy that speaks TLS
-	certificates.take(s.host.env, []string{"SSL_CERT_FILE", "SSL_CERT_DIR"})
-	cmd := &exec.Cmd{
-		Path: s.binary, Args: []string{s.binary, supervisor.RoleSupervise}, Dir: "/",
-		Env:   append(certificates.list(), supervisor.Environ...),
-		Stdin: std.in, Stdout: std.out, Stderr: std.errors, ExtraFiles: []*os.File{r, stop, record},
-		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}
-	if err := errors.Join(cmd.Start(), r.Close()); err != nil {
-		return nil, fmt.Errorf("start the supervisor: %w", err)
-	}
-	_ = json.NewEncoder(w).Encode(spec) // fails only if the supervisor died, which Wait reports
-	return cmd, nil
 }

@@ -140,16 +140,12 @@ func (s *Sandbox) startUnclaimed(c Command, folder string, claim *os.File) (<-ch
 		return nil, err
 	}
 	defer stop.Close()
-	var complaint supervisor.Clip
-	cmd, err := s.supervise(spec, stdio{errors: &complaint}, stop, claim)
+	child, err := s.supervise(spec, stop, claim)
 	if err != nil {
 		return nil, err
 	}
 	failure := make(chan error, 1)
-	go func() {
-		err := cmd.Wait()
-		failure <- explained(err, complaint.Bytes())
-	}()
+	go func() { failure <- child.wait() }()
 	return failure, nil
 }
 

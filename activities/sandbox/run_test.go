@@ -164,6 +164,17 @@ func TestFailureToStartCanBeRetried(t *testing.T) {
 	})
 }
 
+func TestDeadSpareIsReplaced(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.ok("true")
+	spare := r.spare.Load().cmd.Process
+	require.NoError(t, spare.Kill())
+	_, err := spare.Wait()
+	require.NoError(t, err)
+	r.ok("true")
+}
+
 type brokenBackend struct{ backend }
 
 func (brokenBackend) confine(spec *supervisor.Spec, _ layout, _ string) error {

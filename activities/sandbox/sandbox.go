@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"baton/activities/sandbox/internal/supervisor"
 )
@@ -64,6 +65,7 @@ type Sandbox struct {
 	host    *host
 	backend backend
 	skipped []string
+	spare   atomic.Pointer[child]
 	groups  [64]sync.Mutex // a group's is held while a command starts and while it is released
 }
 

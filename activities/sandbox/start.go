@@ -51,11 +51,11 @@ func (s *Sandbox) Start(ctx context.Context, p Process) (*Running, error) {
 		return nil, fmt.Errorf("start %s: %w", p.Argv[0], err)
 	}
 	r := &Running{done: make(chan struct{})}
-	cmd, err := s.startPiped(r, p, folder)
+	c, err := s.startPiped(r, p, folder)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start %s: %w", p.Argv[0], err), os.RemoveAll(existingTemp(folder)), os.RemoveAll(folder))
 	}
-	go r.wait(ctx, cmd, p.Argv[0])
+	go r.wait(ctx, c, p.Argv[0])
 	return r, nil
 }
 
@@ -81,7 +81,7 @@ func (s *Sandbox) processSpec(p Process, folder string) (supervisor.Spec, error)
 	return spec, err
 }
 
-func (s *Sandbox) startPiped(r *Running, p Process, folder string) (*exec.Cmd, error) {
+func (s *Sandbox) startPiped(r *Running, p Process, folder string) (*child, error) {
 	spec, err := s.processSpec(p, folder)
 	if err != nil {
 		return nil, err
@@ -91,16 +91,19 @@ func (s *Sandbox) startPiped(r *Running, p Process, folder string) (*exec.Cmd, e
 	outR, outW, outErr := os.Pipe()
 	stopR, stopW, stopErr := os.Pipe()
 	defer closeAll(inR, outW, stopR)
-	var cmd *exec.Cmd
+	var c *child
 	if err = errors.Join(recordErr, inErr, outErr, stopErr); err == nil {
-		cmd, err = s.supervise(spec, stdio{inR, outW, &r.stderr}, stopR, record)
+		c, err = s.spawn(stdio{inR, outW, &r.stderr})
+	}
+	if err == nil {
+		err = c.assign(spec, stopR, record)
 	}
 	if err != nil {
 		closeAll(record, inW, outR, stopW)
 		return nil, err
 	}
 	r.Stdin, r.Stdout, r.stop, r.record = inW, outR, stopW, record
-	return cmd, nil
+	return c, nil
 }
 
 func closeAll(files ...*os.File) {
@@ -109,10 +112,10 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-func (r *Running) wait(ctx context.Context, cmd *exec.Cmd, name string) {
+func (r *Running) wait(ctx context.Context, c *child, name string) {
 	defer close(r.done)
 	defer context.AfterFunc(ctx, func() { r.stop.Close() })()
-	failure := cmd.Wait()
+	failure := c.wait()
 	record, err := supervisor.ReadRecord(r.record)
 	switch {
 	case record.State == supervisor.Stopped:

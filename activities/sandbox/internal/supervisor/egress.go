@@ -49,7 +49,7 @@ func (e *egress) start(listeners []*os.File, routes Routes) error {
 	if e.closed {
 		return nil
 	}
-	ours, theirs, err := socketPair()
+	ours, theirs, err := SocketPair()
 	if err != nil {
 		return err
 	}

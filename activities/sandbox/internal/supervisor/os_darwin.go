@@ -41,12 +41,6 @@ func KillMarked(string) {}
 // and takes longer than most commands.
 func flush(file *os.File) error { return syscall.Fsync(int(file.Fd())) }
 
-// confine leaves the work to sandbox-exec, which the launcher becomes.
-func confine(*Landlock) error { return nil }
-
-// LandlockABI is zero: only Linux has Landlock.
-func LandlockABI() int { return 0 }
-
 func awaitConnection(listeners []*os.File) error {
 	fds := make([]unix.PollFd, len(listeners))
 	for i, listener := range listeners {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"syscall"
 	"unsafe"
+
+	"baton/activities/sandbox/internal/launcher"
 )
 
 const (
@@ -17,29 +19,22 @@ const (
 // replaced or deleted.
 func Self() string { return "/proc/self/exe" }
 
-// openSelf returns the binary, and its path for a child that has it as binaryFD.
+// openSelf returns the binary, and its path for a child that inherits it.
 // That path also works in a sandbox from which the file is hidden.
 func openSelf() (*os.File, string, error) {
 	file, err := os.Open(Self())
-	return file, "/proc/self/fd/" + strconv.Itoa(binaryFD), err
+	return file, "/proc/self/fd/" + strconv.Itoa(launcher.BinaryFD), err
 }
 
 func childAttr() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
-func adoptOrphans() error { return prctl(prSetChildSubreaper, 1) }
-
-func prctl(option, value uintptr) error {
-	_, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, option, value, 0, 0, 0, 0)
-	return asError(errno)
-}
-
-func asError(errno syscall.Errno) error {
-	if errno == 0 {
-		return nil
+func adoptOrphans() error {
+	if _, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, prSetChildSubreaper, 1, 0, 0, 0, 0); errno != 0 {
+		return errno
 	}
-	return errno
+	return nil
 }
 
 func flush(file *os.File) error { return file.Sync() }
@@ -92,8 +87,10 @@ func awaitConnection(listeners []*os.File) error {
 	}
 	for {
 		_, _, errno := syscall.Syscall6(syscall.SYS_PPOLL, uintptr(unsafe.Pointer(&fds[0])), uintptr(len(fds)), 0, 0, 0, 0)
-		if errno != syscall.EINTR {
-			return asError(errno)
+		if errno == 0 {
+			return nil
+		} else if errno != syscall.EINTR {
+			return errno
 		}
 	}
 }

@@ -63,6 +63,6 @@ func TestImportsNothingThatInitialisesLate(t *testing.T) {
 	pkg, err := linux.ImportDir(".", 0)
 	require.NoError(t, err)
 	for _, path := range pkg.Imports {
-		require.NotRegexp(t, `^(net|crypto|baton)|\.`, path)
+		require.NotRegexp(t, `^(net|crypto)|\.`, path)
 	}
 }

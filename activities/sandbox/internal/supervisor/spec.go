@@ -1,8 +1,7 @@
-// Package supervisor is the part of the sandbox that runs in processes of its
-// own: the supervisor that watches one command, and the launcher that confines
-// itself and then becomes that command.
+// Package supervisor is the process that watches one command: it claims the run,
+// records its output and status, enforces its timeout and ends its descendants.
 //
-// Both are the importing binary, executed again, and take over in init. Go
+// It is the importing binary, executed again, and takes over in init. Go
 // initialises packages in import-path order as their imports become ready, so
 // this one runs before the heavy ones only while it imports little. In
 // particular it must not import net or golang.org/x/sys on Linux.
@@ -12,42 +11,27 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"baton/activities/sandbox/internal/launcher"
 )
 
 // The first argument that gives the binary each of its roles.
 const (
 	RoleSupervise = "--baton-sandbox-supervise"
-	RoleLaunch    = "--baton-sandbox-launch"
 	RoleEgress    = "--baton-sandbox-egress"
 )
 
-// The files a supervisor inherits.
-const (
-	specFD   = 3 + iota // the Spec, as JSON
-	stopFD              // a byte or the end of the file ends the command
-	recordFD            // the Record, locked for as long as the supervisor lives
-)
-
-// ProxyPort stands for the port of the proxy in Launch.Env.
-const ProxyPort = "{baton-proxy-port}"
+// NoLinger stops a binary built with the race detector from sleeping as it exits.
+const NoLinger = "GORACE=atexit_sleep_ms=0"
 
 // Spec tells a supervisor what to run.
 type Spec struct {
 	Wrapper []string // a program to run the launcher under, with its arguments
-	Launch  Launch
+	Launch  launcher.Orders
 	Routes  Routes
 	Timeout time.Duration // zero for none
 	Piped   bool          // hand over the supervisor's own stdio instead of recording output
 	Remove  []string      // folders to delete afterwards
-}
-
-// Launch tells the launcher how to confine itself and what to become.
-type Launch struct {
-	Argv     []string // Argv[0] is an absolute path
-	Env      []string
-	Dir      string
-	Ports    []int // to listen on at 127.0.0.1; 0 is the proxy, on any free port
-	Landlock *Landlock
 }
 
 // Routes tells the egress process what to do with connections to Launch.Ports.
@@ -61,27 +45,9 @@ type Routes struct {
 // Upstream holds the user's own proxy variables.
 type Upstream struct{ HTTP, HTTPS, Except string }
 
-// Landlock is a ruleset in the kernel's terms.
-type Landlock struct {
-	FS, Net, Scoped uint64 // the rights that are denied unless granted
-	Grants          []Grant
-}
-
-// Grant allows access to a file, or to everything beneath a folder.
-type Grant struct {
-	Path   string
-	Access uint64
-}
-
 func init() {
-	if len(os.Args) != 2 {
-		return
-	}
-	switch os.Args[1] {
-	case RoleSupervise:
+	if len(os.Args) == 2 && os.Args[1] == RoleSupervise {
 		Exit(supervise())
-	case RoleLaunch:
-		Exit(launch())
 	}
 }
 

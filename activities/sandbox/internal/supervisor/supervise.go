@@ -26,8 +26,14 @@ type supervisor struct {
 // supervise runs one command. An error with the record left empty means that
 // the command never ran.
 func supervise() error {
-	s := supervisor{stop: inherit(stopFD, "stop"), record: inherit(recordFD, "record")}
-	if err := json.NewDecoder(inherit(specFD, "spec")).Decode(&s.spec); err != nil {
+	link := inherit(3)
+	defer link.Close()
+	files, _ := receiveFiles(link, 2)
+	if len(files) != 2 {
+		return errors.New("no command was assigned")
+	}
+	s := supervisor{stop: files[0], record: files[1]}
+	if err := json.NewDecoder(link).Decode(&s.spec); err != nil {
 		return fmt.Errorf("read the command: %w", err)
 	}
 	err := s.run()
@@ -36,11 +42,6 @@ func supervise() error {
 	}
 	// Unlocking here wakes the hub without waiting for this process to be torn down.
 	return errors.Join(err, s.record.Close())
-}
-
-func inherit(fd int, name string) *os.File {
-	syscall.CloseOnExec(fd)
-	return os.NewFile(uintptr(fd), name)
 }
 
 func (s *supervisor) run() error {

@@ -8,12 +8,17 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"baton/activities/sandbox/internal/launcher"
 )
 
 // grace bounds the wait for a killed process that the kernel will not let go.
 const grace = time.Second
 
 const killedCode = 128 + int(syscall.SIGKILL)
+
+// launcherLabel explains the launcher in a list of processes.
+const launcherLabel = "--baton-sandbox-launch"
 
 // tree is a command and all that descends from it.
 type tree struct {
@@ -28,7 +33,7 @@ type tree struct {
 // startTree starts the launcher. It must be called on the main thread, because
 // the child is killed when the thread that started it ends.
 func startTree(wrapper []string, stdin, stdout, stderr *os.File) (*tree, error) {
-	ours, theirs, err := socketPair()
+	ours, theirs, err := SocketPair()
 	if err != nil {
 		return nil, err
 	}
@@ -41,28 +46,15 @@ func startTree(wrapper []string, stdin, stdout, stderr *os.File) (*tree, error) 
 	if err := adoptOrphans(); err != nil {
 		return nil, fmt.Errorf("adopt orphaned processes: %w", err)
 	}
-	argv := slices.Concat(wrapper, []string{path, RoleLaunch})
+	argv := slices.Concat(wrapper, []string{path, launcherLabel})
 	files := []uintptr{stdin.Fd(), stdout.Fd(), stderr.Fd(), theirs.Fd(), binary.Fd()}
-	pid, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{Env: Environ, Files: files, Sys: childAttr()})
+	pid, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{Env: []string{launcher.Variable + "=1"}, Files: files, Sys: childAttr()})
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", argv[0], err)
 	}
 	t := &tree{pid: pid, launcher: ours, released: make(chan struct{}), exited: make(chan struct{}), empty: make(chan struct{})}
 	go t.reap()
 	return t, nil
-}
-
-// Environ is the whole environment of a supervisor and of a launcher. One
-// processor makes the Go runtime start sooner, and a binary built with the race
-// detector would otherwise linger for a second.
-var Environ = []string{"GOMAXPROCS=1", "GORACE=atexit_sleep_ms=0"}
-
-func socketPair() (ours, theirs *os.File, err error) {
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, fmt.Errorf("make a socket pair: %w", err)
-	}
-	return inherit(fds[0], "launcher"), inherit(fds[1], "supervisor"), nil
 }
 
 func (t *tree) reap() {

@@ -1,7 +1,6 @@
-package supervisor
+package launcher
 
 import (
-	"fmt"
 	"syscall"
 	"unsafe"
 )
@@ -30,25 +29,25 @@ func LandlockABI() int {
 }
 
 // confine binds the calling thread, and whatever it executes, to the ruleset.
-func confine(l *Landlock) error {
-	if l == nil {
+func confine(l Landlock) error {
+	if l.FS|l.Net|l.Scoped == 0 {
 		return nil
 	}
-	attr := [3]uint64{l.FS, l.Net, l.Scoped}
+	attr := [3]uint64{uint64(l.FS), uint64(l.Net), uint64(l.Scoped)}
 	ruleset, _, errno := syscall.RawSyscall(sysCreateRuleset, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
-		return fmt.Errorf("create a Landlock ruleset: %w", errno)
+		return failed("create a Landlock ruleset", errno)
 	}
 	for _, grant := range l.Grants {
 		if err := grant.addTo(ruleset); err != nil {
-			return fmt.Errorf("allow %s: %w", grant.Path, err)
+			return failed("allow "+grant.Path, err)
 		}
 	}
 	if err := dropPrivileges(); err != nil {
-		return fmt.Errorf("drop privileges: %w", err)
+		return failed("drop privileges", err)
 	}
 	if _, _, errno := syscall.RawSyscall(sysRestrictSelf, ruleset, 0, 0); errno != 0 {
-		return fmt.Errorf("enforce the Landlock ruleset: %w", errno)
+		return failed("enforce the Landlock ruleset", errno)
 	}
 	return nil
 }
@@ -62,17 +61,24 @@ func (g Grant) addTo(ruleset uintptr) error {
 	attr := struct {
 		access uint64
 		fd     int32
-	}{g.Access, int32(fd)}
+	}{uint64(g.Access), int32(fd)}
 	_, _, errno := syscall.RawSyscall6(sysAddRule, ruleset, rulePathBeneath, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
 	return asError(errno)
 }
 
 // dropPrivileges leaves even root with no capability and no way to regain one.
 func dropPrivileges() error {
-	if err := prctl(prSetNoNewPrivs, 1); err != nil {
-		return err
+	if _, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, prSetNoNewPrivs, 1, 0, 0, 0, 0); errno != 0 {
+		return errno
 	}
 	header, none := [2]uint32{capabilityVersion3}, [6]uint32{}
 	_, _, errno := syscall.RawSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none)), 0)
 	return asError(errno)
+}
+
+func asError(errno syscall.Errno) error {
+	if errno == 0 {
+		return nil
+	}
+	return errno
 }
