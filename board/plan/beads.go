@@ -1,13 +1,9 @@
 package plan
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"baton/board"
 )
 
 // bead is one issue of a Beads file.
@@ -54,10 +50,9 @@ func readBeads(records []*value, src string) (*draft, error) {
 			b.task.Brief = paragraphs(b.task.Brief, "Part of: "+clip(b.parent.str("title"), 200), clip(b.parent.str("description"), 2000))
 		}
 	}
-	if err := linkBeads(beads); err != nil {
-		return nil, err
-	}
-	return d, d.bridge()
+	err = linkBeads(beads)
+	d.untangle()
+	return d, err
 }
 
 // latest keeps the newest record of each issue, as a merge can leave several.
@@ -106,118 +101,4 @@ func (b *bead) entry(src string) *entry {
 	e.Red = writesFailingTest(e.Title, b.str("description"))
 	e.Touches = asTouches(mentionedPaths(e.Title + "\n" + b.str("description")))
 	return e
-}
-
-// relate fills in each issue's parent and blockers.
-func (d *draft) relate(beads []*bead, byID map[string]*bead) error {
-	var dangling []int
-	for _, b := range beads {
-		for _, dep := range b.get("dependencies").list() {
-			kind := strings.ToLower(cmp.Or(dep.str("type"), dep.str("dependency_type"), "blocks"))
-			blocks := slices.Contains([]string{"blocks", "blocked-by", "waits-for", "conditional-blocks"}, kind)
-			switch other := byID[cmp.Or(dep.str("depends_on_id"), dep.str("id"), dep.text)]; {
-			case other == nil && blocks:
-				dangling = append(dangling, b.line)
-			case other == nil || other == b || other.isDeleted() || b.isDeleted():
-			case blocks:
-				b.blockers = append(b.blockers, other)
-			case kind == "parent-child" && b.parent == nil && !other.within(b):
-				b.parent, other.children = other, append(other.children, b)
-			}
-		}
-	}
-	d.noteLines(danglingNote, dangling)
-	for _, b := range beads {
-		for up := b.parent; up != nil; up = up.parent {
-			if b.depth++; b.depth > MaxDepth {
-				return tooDeep(b.line)
-			}
-		}
-	}
-	return nil
-}
-
-// within reports whether b is other, or lies under it.
-func (b *bead) within(other *bead) bool {
-	for depth := 0; b != nil && depth <= MaxDepth; b, depth = b.parent, depth+1 {
-		if b == other {
-			return true
-		}
-	}
-	return false
-}
-
-// waitsFor lists b's blockers and its parents'. An epic that waits for its own children does not make them
-// wait for each other, and a child does not wait for the epic that it is part of.
-func (b *bead) waitsFor() (all []*bead) {
-	for up := b; up != nil; up = up.parent {
-		for _, blocker := range up.blockers {
-			if (up == b || !blocker.within(up)) && (blocker.task != nil && blocker != b || !b.within(blocker)) {
-				all = append(all, blocker)
-			}
-		}
-	}
-	return all
-}
-
-// parts are what must finish for b to: an epic is its children, and whatever it waits for.
-func (b *bead) parts() []*bead {
-	if b.task != nil {
-		return b.waitsFor()
-	}
-	return append(b.waitsFor(), b.children...)
-}
-
-// linkBeads makes the tasks that each issue blocks wait for it, or, if it is an epic, for its tasks.
-func linkBeads(beads []*bead) error {
-	var blockers []*bead
-	blocked, seen, work := map[*bead][]*entry{}, map[*bead]bool{}, 0
-	var visit func(b *bead) // in dependency order, which link relies on
-	visit = func(b *bead) {
-		if seen[b] || work > 10*board.MaxEdges {
-			return
-		}
-		seen[b] = true
-		parts := b.parts()
-		work += len(parts)
-		for _, part := range parts {
-			visit(part)
-		}
-		for _, part := range parts {
-			if last := blocked[part]; b.task != nil && (last == nil || last[len(last)-1] != b.task) {
-				if blocked[part] = append(last, b.task); last == nil {
-					blockers = append(blockers, part)
-				}
-			}
-		}
-	}
-	for _, b := range beads {
-		visit(b)
-	}
-	for _, b := range blockers {
-		tasks := b.tasks(map[*bead]bool{}, &work)
-		if work += len(tasks) + len(blocked[b]); work > 10*board.MaxEdges {
-			return fault(b.line, fmt.Sprintf("the blockers of epics expand to over %d dependencies", board.MaxEdges), "list only direct ones")
-		}
-		link(tasks, blocked[b])
-	}
-	return nil
-}
-
-// tasks are those that stand for b. The blockers of an epic with children are left to the children, which inherit them.
-func (b *bead) tasks(seen map[*bead]bool, work *int) (tasks []*entry) {
-	if *work++; seen[b] {
-		return nil
-	}
-	if seen[b] = true; b.task != nil {
-		return []*entry{b.task}
-	}
-	parts := b.children
-	if len(parts) == 0 {
-		parts = b.blockers
-	}
-	for _, part := range parts {
-		tasks = append(tasks, part.tasks(seen, work)...)
-	}
-	return tasks
 }

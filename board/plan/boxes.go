@@ -8,8 +8,6 @@ import (
 )
 
 var (
-	specKitID = pattern("^(?:\\[[^\\]]{1,12}\\] *)*[*_`~\\[]*[Tt](-?\\d+[A-Za-z]{0,2}\\d*(?:[._-](?:[Tt]?\\d+[A-Za-z]?|[A-Za-z]{1,4}\\d*\\b))*)(?:[*_`~\\]:.]+|[^\\pL\\pN]|\\p{Han}|$)")
-	outlineID = pattern(`^[*_~]*(?i:(task) +)?((?:[A-Z]\.)?\d{1,4}[A-Za-z]?(?:\.(?:\d{1,4}[A-Za-z]?|[A-Za-z]\b))*)([.:)、]?)[*_~]*[.:]?(?:\s|$|(\p{Han}))`)
 	criteria  = pattern(`^(?:(?:success|acceptance|completion|exit) (?:criteria|metrics)|definition of done|(?:self-|code )?review checklist|成功标准|验收标准|完了条件)`)
 	legendKey = pattern(`^(?:(?:status |task )?legend|status key|图例|凡例)$`)
 	legendBox = pattern("(?i)^[-=–—:*` ]*(?:to ?do|done|pending|open|not started|in[ -]progress|completed?|incomplete|blocked|skipped|optional|未开始|进行中|已完成)(?: tasks?)?[*`. ]*$")
@@ -24,7 +22,7 @@ type item struct {
 	aside   bool     // part of a legend or a list of criteria
 	id      string   // as the format reads it
 	words   string   // the text after the id
-	clauses []string // what follows each "depends on", once read
+	needs   []*entry // the tasks that it says it depends on, once read
 }
 
 // section is the headings above a box and the text that opens them.
@@ -82,38 +80,6 @@ func (s *section) open(l *line, at int) *section {
 	name := strings.ToLower(strings.TrimFunc(l.title(), func(r rune) bool { return !unicode.IsLetter(r) }))
 	aside := s.aside || l.level > 1 && (criteria().MatchString(name) || legendKey().MatchString(name))
 	return &section{at: at, level: l.level, title: clip(l.title(), 200), outer: s, aside: aside}
-}
-
-func hasID(text string) bool {
-	spec, _ := cutSpecKitID(text)
-	outline, _ := cutOutlineID(text)
-	return spec+outline != ""
-}
-
-// cutSpecKitID splits `**T015a** [P] Words` into the id and the rest.
-func cutSpecKitID(text string) (id, words string) {
-	m := specKitID().FindStringSubmatchIndex(text[:min(len(text), 100)])
-	if m == nil {
-		return "", text
-	}
-	tags := text[:strings.LastIndexByte(text[:m[2]], ']')+1]
-	return "T" + text[m[2]:m[3]], strings.TrimSpace(tags + " " + strings.TrimLeft(text[m[3]:], "*_`~]:.：-–— "))
-}
-
-// cutOutlineID splits `2.1 Words` or `3. Words`. A bare number, as in "3 tests pass", is no id.
-func cutOutlineID(text string) (id, words string) {
-	m := outlineID().FindStringSubmatch(text[:min(len(text), 100)])
-	if m == nil || m[1]+m[3] == "" && !strings.Contains(m[2], ".") {
-		return "", text
-	}
-	return m[2], strings.TrimLeft(text[len(m[0])-len(m[4]):], "-–— ")
-}
-
-func cutID(format, text string) (id, words string) {
-	if format == "speckit" {
-		return cutSpecKitID(text)
-	}
-	return cutOutlineID(text)
 }
 
 // boxFormat names the format by the ids that its boxes carry.

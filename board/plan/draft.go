@@ -113,13 +113,16 @@ func (d *draft) finish(o Options) error {
 	d.Tasks = make([]board.Task, len(d.entries))
 	for i, e := range d.entries {
 		e.Needs, e.Touches = distinct(e.Needs), distinct(e.Touches)
+		for k, id := range e.Needs {
+			e.Needs[k] = clip(id, 100) // no id is this long, and the search for a near one costs its length
+		}
 		d.Tasks[i] = e.Task
 	}
 	if p := board.Validate(d.Tasks); p != nil {
 		if p.Index < 0 {
 			return fault(0, p.Cause, p.Fix)
 		}
-		return fault(d.entries[p.Index].lineOf(p.Field), p.Cause, p.Fix)
+		return fault(d.entries[p.Index].lineOf(p.Field), clip(p.Cause, 2000), p.Fix)
 	}
 	return d.checkModes(o.KnownMode)
 }
@@ -143,13 +146,12 @@ func (e *entry) lineOf(field string) int {
 	return e.line
 }
 
-// distinct keeps the first of each word, in order.
-func distinct(words []string) []string {
-	var kept []string
-	seen := make(map[string]bool, len(words))
-	for _, word := range words {
-		if !seen[word] {
-			seen[word], kept = true, append(kept, word)
+// distinct keeps the first of each item, in order.
+func distinct[T comparable](items []T) (kept []T) {
+	seen := make(map[T]bool, len(items))
+	for _, item := range items {
+		if !seen[item] {
+			seen[item], kept = true, append(kept, item)
 		}
 	}
 	return kept

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -121,14 +122,24 @@ func (doc *document) fenceEnd(open fence, start, to int, nest bool) (end int, br
 	if nest {
 		return -1, true
 	}
+	doc.unclosed = cmp.Or(doc.unclosed, start+1)
 	return to, true
+}
+
+// doubt is the line number of a faulty fence that may be all that hides l, or 0.
+// One stray fence turns every later one inside out, and shows only as a fence left open at the end.
+func (doc *document) doubt(l *line) int {
+	if !l.hidden {
+		return 0
+	}
+	return cmp.Or(l.broken, doc.unclosed)
 }
 
 // checkFences refuses a plan in which a fence that is not properly closed hides what would be a task.
 func (doc *document) checkFences(isTask func(*line) bool) error {
 	for i := range doc.lines {
-		if l := &doc.lines[i]; l.broken > 0 && isTask(l) {
-			return fault(l.broken, fmt.Sprintf("the code fence or comment that opens here is not closed properly, and hides what looks like a task on line %d", i+1),
+		if l := &doc.lines[i]; doc.doubt(l) > 0 && isTask(l) {
+			return fault(doc.doubt(l), fmt.Sprintf("the code fence or comment that opens here is not closed properly, and hides what looks like a task on line %d", i+1),
 				"close it, or use four backticks around text that holds fences")
 		}
 	}

@@ -68,7 +68,7 @@ func (doc *document) taskHeadings() (found []heading) {
 func (doc *document) isSwallowed(h, last heading, shown map[string]bool) bool {
 	n, err := strconv.Atoi(last.id)
 	l := &doc.lines[h.at]
-	return err == nil && h.id == strconv.Itoa(n+1) && l.level == doc.lines[last.at].level && (l.broken > 0 || shown[strconv.Itoa(n+2)])
+	return err == nil && h.id == strconv.Itoa(n+1) && l.level == doc.lines[last.at].level && (doc.doubt(l) > 0 || shown[strconv.Itoa(n+2)])
 }
 
 // withEnds ends each task at the next heading of its level, but not before its last step:
@@ -165,60 +165,4 @@ func (doc *document) headingEntry(h heading) *entry {
 		}
 	}
 	return e
-}
-
-// goal is the plan's title, with the fields above its first task that say what it is for.
-func (doc *document) goal(before int) string {
-	var title string
-	var fields []string
-	sections := 0
-	for i := range before {
-		l := &doc.lines[i]
-		name, value := l.field()
-		switch {
-		case l.isHeading() && l.level == 1:
-			title = cmp.Or(title, titleNoise().ReplaceAllString(l.title(), ""))
-		case l.isHeading():
-			sections++
-		case sections == 0 && value != "" && slices.Contains([]string{"goal", "architecture", "tech stack"}, name):
-			text, _ := doc.paragraph(l.text, i, before)
-			fields = append(fields, plain(text))
-		}
-	}
-	return clip(paragraphs(title, paragraphs(fields...)), 8000)
-}
-
-// specs lists the spec and design files that the fields above the first task name.
-func (doc *document) specs(before int) (paths []string) {
-	for i := range before {
-		if name, value := doc.lines[i].field(); strings.Contains(name, "spec") || strings.Contains(name, "design") {
-			paths = append(paths, mentionedPaths(value)...)
-		}
-	}
-	return paths
-}
-
-// fieldText finds a task's field by any of its names, and returns its lines: the value and the list under it.
-func (doc *document) fieldText(h heading, names ...string) (at int, values []string) {
-	for at = h.at + 1; at < h.end; at++ {
-		name, value := doc.lines[at].field()
-		if !slices.Contains(names, name) {
-			continue
-		}
-		own := &doc.lines[at]
-		_, listed := cutBullet(own.text)
-		values = []string{value}
-		for _, l := range doc.lines[at+1 : h.end] {
-			text, bullet := cutBullet(l.text)
-			if l.text == "" {
-				continue
-			}
-			if l.hidden || l.box != nil || l.level > 0 || listed && l.indent <= own.indent || !bullet && l.indent <= max(own.indent, 0) {
-				break
-			}
-			values = append(values, text)
-		}
-		return at, values
-	}
-	return -1, nil
 }

@@ -9,10 +9,11 @@ import (
 // document is Markdown read line by line. Plans are written by models and edited by hand, so their
 // indentation and fences break CommonMark in ways that would lose tasks in a syntax tree.
 type document struct {
-	text     string
-	lines    []line
-	front    [2]int // the lines of the front matter, as a range
-	firstBox int    // the first unindented one, or -1
+	text      string
+	lines     []line
+	front     [2]int // the lines of the front matter, as a range
+	testFirst *bool  // whether the plan asks for tests that fail, once judged
+	unclosed  int    // the line number of a fence that is still open at the end
 }
 
 type line struct {
@@ -34,7 +35,7 @@ type box struct {
 }
 
 func scanMarkdown(text string) (*document, error) {
-	doc := &document{text: text, lines: make([]line, 0, strings.Count(text, "\n")+1), firstBox: -1}
+	doc := &document{text: text, lines: make([]line, 0, strings.Count(text, "\n")+1)}
 	start := 0
 	for raw := range strings.Lines(text) {
 		doc.lines = append(doc.lines, scanLine(strings.TrimSuffix(raw, "\n"), start))
@@ -45,9 +46,6 @@ func scanMarkdown(text string) (*document, error) {
 	for i, l := range doc.lines {
 		if !l.hidden && strings.HasPrefix(l.raw, "<<<<<<< ") {
 			return nil, mergeConflict(i + 1)
-		}
-		if !l.hidden && l.box != nil && l.indent <= 0 && doc.firstBox < 0 {
-			doc.firstBox = i
 		}
 	}
 	return doc, nil
@@ -121,97 +119,4 @@ func (l *line) isBox() bool { return l.box != nil && !l.hidden }
 
 func (l *line) isRule() bool {
 	return !l.hidden && len(l.text) >= 3 && strings.Trim(l.text, "-*_= ") == ""
-}
-
-// field reads a line such as `- **Depends on:** W1-A`. The name comes back in lower case.
-func (l *line) field() (name, value string) {
-	if l.hidden || l.box != nil {
-		return "", ""
-	}
-	text, _ := cutBullet(strings.TrimLeft(l.text, "#> "))
-	at := strings.IndexAny(text[:min(len(text), 40)], ":：")
-	if at < 0 {
-		if l.level > 0 || strings.HasPrefix(text, "**") && strings.HasSuffix(text, "**") {
-			return strings.ToLower(strings.Trim(text, "*_ ")), ""
-		}
-		return "", ""
-	}
-	_, size := utf8.DecodeRuneInString(text[at:])
-	name, value = text[:at], text[at+size:]
-	opened := name[:len(name)-len(strings.TrimLeft(name, "*_"))]
-	if !strings.HasSuffix(name, opened) {
-		var closed bool
-		if value, closed = strings.CutPrefix(value, opened); !closed {
-			value = strings.TrimSuffix(value, opened)
-		}
-	}
-	return strings.ToLower(strings.Trim(name, "*_ ")), strings.TrimSpace(value)
-}
-
-// plain drops bold marks, but not the stars of a glob in code.
-func plain(text string) string {
-	parts := strings.Split(text, "`")
-	for i := 0; i < len(parts); i += 2 {
-		if !strings.Contains(parts[i], "/**") {
-			parts[i] = strings.ReplaceAll(parts[i], "**", "")
-		}
-	}
-	return strings.TrimSpace(strings.Join(parts, "`"))
-}
-
-// excerpt is a range of lines as text, less their common margin and the blank lines and rules around them.
-func (doc *document) excerpt(from, to int) string {
-	for from < to && (doc.lines[to-1].text == "" || doc.lines[to-1].isRule()) {
-		to--
-	}
-	margin := len(doc.text)
-	for _, l := range doc.lines[from:to] {
-		if l.text != "" {
-			margin = min(margin, len(l.raw)-len(strings.TrimLeft(l.raw, " \t")))
-		}
-	}
-	var out strings.Builder
-	for _, l := range doc.lines[from:to] {
-		if l.text != "" {
-			out.WriteString(l.raw[margin:])
-		}
-		out.WriteByte('\n')
-	}
-	return strings.Trim(out.String(), "\n")
-}
-
-// paragraph joins first, the text of line i, with the lines that it wraps onto, and returns the line after them.
-func (doc *document) paragraph(first string, i, limit int) (string, int) {
-	parts := []string{first}
-	for i++; i < limit && doc.lines[i].continues(); i++ {
-		parts = append(parts, doc.lines[i].text)
-	}
-	return strings.TrimSpace(strings.Join(parts, " ")), i
-}
-
-func (l *line) continues() bool {
-	if _, bullet := cutBullet(l.text); bullet || l.text == "" || l.hidden || l.level > 0 || l.box != nil || l.isRule() {
-		return false
-	}
-	name, _ := l.field()
-	return !strings.ContainsAny(l.text[:1], ">|") && (name == "" || !strings.ContainsAny(l.text[:1], "*_"))
-}
-
-// paragraphs joins the parts that are not empty.
-func paragraphs(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, "\n\n")
-}
-
-// clip shortens text that many tasks share, so that the plan grows no faster than its file.
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size], "") + "…"
 }

@@ -116,9 +116,12 @@ func setText(to *string) setter {
 	}
 }
 
+// setWords takes a list, or text with commas between its items.
 func setWords(to *[]string) setter {
 	return func(v *value) (err error) {
-		*to, err = v.words()
+		if *to, err = v.words(); v.is(scalar) && strings.Contains(v.text, ",") && !strings.Contains(v.text, "{") {
+			*to = strings.Split(strings.ReplaceAll(v.text, ", ", ","), ",")
+		}
 		return err
 	}
 }

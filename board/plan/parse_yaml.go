@@ -93,8 +93,9 @@ func lineStarts(text string) []int {
 
 type yamlWalker struct {
 	budget
-	text   string
-	starts []int
+	text             string
+	starts           []int
+	line, column, at int // of the last node
 }
 
 func (w *yamlWalker) value(n *yaml.Node, depth int) (*value, error) {
@@ -116,23 +117,25 @@ func (w *yamlWalker) value(n *yaml.Node, depth int) (*value, error) {
 	case n.Tag != "!!null":
 		v.kind, v.text = scalar, n.Value
 	}
-	if v.kind == scalar && n.Style == 0 && v.start < len(w.text) && strings.HasPrefix(w.text[v.start:], "! ") {
+	if v.kind == scalar && n.Style == 0 && v.start >= 0 && strings.HasPrefix(w.text[v.start:], "! ") {
 		return nil, fault(v.line, "YAML drops a leading !, which would reverse the command", "put the text in quotes")
 	}
 	return v, nil
 }
 
-// offset finds a node in the text. It gives up far along a line, which keeps one long line linear.
+// offset finds a node in the text by moving forward. A node behind the last one was reached through an alias, and gets -1.
 func (w *yamlWalker) offset(n *yaml.Node) int {
-	if n.Line < 1 || n.Line >= len(w.starts) || n.Column > 1000 {
-		return len(w.text)
+	if n.Line < w.line || n.Line == w.line && n.Column < w.column || n.Line < 1 || n.Line >= len(w.starts) {
+		return -1
 	}
-	at := w.starts[n.Line-1]
-	for range n.Column - 1 {
-		_, size := utf8.DecodeRuneInString(w.text[at:])
-		at += size
+	if n.Line > w.line {
+		w.line, w.column, w.at = n.Line, 1, w.starts[n.Line-1]
 	}
-	return at
+	for ; w.column < n.Column; w.column++ {
+		_, size := utf8.DecodeRuneInString(w.text[w.at:])
+		w.at += size
+	}
+	return w.at
 }
 
 func (w *yamlWalker) list(v *value, n *yaml.Node, depth int) error {

@@ -18,7 +18,10 @@ const (
 	planFiles = " spec.md plan.md tasks.md design.md requirements.md research.md data-model.md quickstart.md proposal.md "
 )
 
-var lineSuffix = pattern(`(?::~?L?\d|#L\d|::).*$`)
+var (
+	lineSuffix = pattern(`(?::~?L?\d|#L\d|::).*$`)
+	onlyRead   = pattern(`(?i)^\**(?:read|read-only|references?|see|do not \w+)[*: ]`)
+)
 
 // pathsIn finds the files that a range of lines mentions outside code blocks.
 func (doc *document) pathsIn(from, to int) []string {
@@ -34,12 +37,9 @@ func (doc *document) listedPaths(h heading) []string {
 	}
 	var paths []string
 	for _, value := range values {
-		if verb := strings.ToLower(strings.TrimLeft(value, "*")); strings.HasPrefix(verb, "read") || strings.HasPrefix(verb, "ref") {
-			if strings.ContainsAny(verb[:min(len(verb), 12)], ": ") && !strings.HasPrefix(verb, "readme") && !strings.HasPrefix(verb, "refactor") {
-				continue
-			}
+		if !onlyRead().MatchString(value) {
+			paths = append(paths, listed(value, strict)...)
 		}
-		paths = append(paths, listed(value, strict)...)
 	}
 	return asTouches(paths)
 }
@@ -76,6 +76,9 @@ func mentionedPaths(text string) (paths []string) {
 			}
 			if i%2 == 0 {
 				word = trimProse(word)
+			}
+			if strings.HasPrefix(word, "./") && strings.HasSuffix(word, ".sh") {
+				continue // a command
 			}
 			if word = cleanPath(word); isPath(word) {
 				paths = append(paths, word)

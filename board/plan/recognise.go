@@ -16,7 +16,7 @@ var (
 	jsonStart = pattern(`^\s*(?:\[\s*)?\{\s*["}]`)
 	flowStart = pattern(`^\s*\{\s*['\w]+\s*:`)
 	yamlKey   = pattern(`^(?:- +)?["']?[\w$-]+["']?:(?: |$)`)
-	yamlID    = pattern(`(?i)^(?:- +)?(?:\{ *)?["']?id["']? *:`)
+	yamlID    = pattern(`(?i)^- +(?:\{ *)?id:`)
 )
 
 // recognise hands text to the reader of its format.
@@ -83,18 +83,23 @@ func readJSON(text string, o Options) (*draft, error) {
 // isYAML tells Baton's format from Markdown. A plan with a misspelt key must still count, to get its message.
 func (doc *document) isYAML() bool {
 	var first string
+	var ours bool
 	for i, l := range doc.lines {
-		if l.hidden || l.text == "" || l.level > 0 || l.text == "---" {
+		// Under a key of ours, what looks like a fence is part of that key's text.
+		if l.hidden && !ours || l.text == "" || l.level > 0 || l.text == "---" {
 			continue
 		}
-		if first == "" {
-			first = l.text
+		if l.indent == 0 && (l.box != nil || strings.HasPrefix(l.text, "**")) {
+			return false // YAML cannot hold such a line
 		}
-		key, rest, _ := strings.Cut(l.raw, ":")
-		if strings.Trim(key, `"'`) == "tasks" && key != l.raw && !doc.boxFollows(i) || strings.EqualFold(key, "tasks") && strings.Contains(rest, "{") {
+		key, rest, isKey := strings.Cut(l.raw, ":")
+		if first == "" {
+			first, ours = l.text, slices.Contains([]string{"goal", "check", "setup", "context", "format"}, key)
+		}
+		if isKey && (strings.Trim(key, `"'`) == "tasks" && !doc.boxFollows(i) || strings.EqualFold(key, "tasks") && strings.Contains(rest, "{")) {
 			return true
 		}
-		if yamlID().MatchString(l.text) && yamlKey().MatchString(first) && !doc.boxBefore(i) {
+		if isKey && strings.HasSuffix(strings.ToLower(key), "id") && yamlID().MatchString(l.text) && yamlKey().MatchString(clip(first, 80)) {
 			return true
 		}
 	}
@@ -110,11 +115,6 @@ func (doc *document) boxFollows(i int) bool {
 	return false
 }
 
-// boxBefore reports an unindented box above line i, which YAML cannot hold.
-func (doc *document) boxBefore(i int) bool {
-	return doc.firstBox >= 0 && doc.firstBox < i
-}
-
 // read picks among the Markdown formats.
 func (doc *document) read() (*draft, error) {
 	boxes, headings := doc.boxes(), doc.taskHeadings()
@@ -122,10 +122,10 @@ func (doc *document) read() (*draft, error) {
 	switch {
 	case len(headings) > 0 && doc.isMinnow():
 		return doc.readMinnow(headings)
-	case len(headings) > 0 && (doc.hasSteps(headings[0]) || format == "checklist" && (len(headings) > 1 || len(boxes) == 0)):
+	case len(headings) > 0 && (format != "speckit" && doc.hasSteps(headings[0]) || format == "checklist" && (len(headings) > 1 || len(boxes) == 0)):
 		return doc.readHeadings(headings)
 	case len(boxes) > 0:
-		return doc.readBoxes(format, boxes)
+		return doc.readBoxes(format, boxes, headings)
 	}
 	if err := doc.checkFences(func(l *line) bool { return l.box != nil }); err != nil {
 		return nil, err

@@ -27,16 +27,30 @@ func writesFailingTest(title, body string) bool {
 	return red && !turnsGreen().MatchString(all)
 }
 
-// testsComeFirst reports a test under a heading that asks for tests that fail, as Spec Kit's template does.
+// testsComeFirst reports a test that the plan wants to see fail: by a note under its heading, as in Spec Kit's
+// template, or by a rule for the whole plan, if the test is tagged or its section comes before an implementation.
 func (doc *document) testsComeFirst(it *item, text string) bool {
 	s := it.section
 	if !s.judged {
 		_, own, _ := strings.Cut(doc.contextOf(s), "Section: "+s.title)
-		own = strings.ToLower(plain(s.title + own))
-		s.judged, s.red = true, hasTag(s.title, "test") && !hasTag(s.title, "implementation for") &&
-			containsAny(own, "must fail", "they fail", "should fail", "fail first", "fail before", "failing test", "red phase")
+		asked := containsAny(strings.ToLower(plain(s.title+own)), "must fail", "they fail", "should fail", "fail first", "fail before", "failing test", "red phase")
+		s.judged, s.red = true, hasTag(s.title, "test") && !hasTag(s.title, "implementation for") && (asked || doc.implementsNext(s) && doc.wantsFailures())
 	}
-	return s.red && hasTag(text, "test") && !turnsGreen().MatchString(strings.ToLower(clip(text, 1000)))
+	text = strings.ToLower(clip(text, 1000))
+	return (s.red && strings.Contains(text, "test") || strings.Contains(text, "[test]") && doc.wantsFailures()) && !turnsGreen().MatchString(text)
+}
+
+func (doc *document) implementsNext(s *section) bool {
+	rest := doc.lines[s.at+1:]
+	next := slices.IndexFunc(rest, func(l line) bool { return l.isHeading() })
+	return next >= 0 && rest[next].level == s.level && hasTag(rest[next].text, "implementation") && !hasTag(rest[next].text, "strategy")
+}
+
+func (doc *document) wantsFailures() bool {
+	if doc.testFirst == nil {
+		doc.testFirst = new(containsAny(strings.ToLower(doc.text), "fail before implement", "failing test first", "failing tests first"))
+	}
+	return *doc.testFirst
 }
 
 // endsRed reports a task whose last stated result is a failure, or that states none and is named as a failing test.

@@ -17,9 +17,9 @@ var (
 )
 
 // dependencyClauses finds what follows each "depends on" that speaks of the task itself: in brackets,
-// or at the start of a line or sentence. The result is in lower case, and never nil.
-func dependencyClauses(text string) []string {
-	clauses, text := []string{}, strings.ToLower(text)
+// or at the start of a line or sentence. The result is in lower case.
+func dependencyClauses(text string) (clauses []string) {
+	text = strings.ToLower(text)
 	for _, word := range []string{"depend", "blocked by"} {
 		for at := 0; ; at += len(word) {
 			next := strings.Index(text[at:], word)
@@ -82,16 +82,17 @@ func newReferences(d *draft) *references {
 }
 
 // resolve reads the ids and ranges in a clause. It stops early past the limit, which need then reports.
-func (r *references) resolve(clause string, line int) (found []*entry) {
+// The result is never nil.
+func (r *references) resolve(clause string, line int) []*entry {
 	var last []*entry
-	end := -1
+	found, end := []*entry{}, -1
 	for _, m := range reference().FindAllStringSubmatchIndex(clause, -1) {
 		id := clause[m[4]:m[5]]
 		tasks := r.lookUp(id)
 		if len(tasks) == 0 && r.looksLikeID(id) {
 			r.unknown = append(r.unknown, line)
 		}
-		if m[2] == end && len(last) > 0 && len(tasks) > 0 {
+		if m[2] >= 0 && m[2] == end && len(last) > 0 && len(tasks) > 0 {
 			tasks = r.between(last, tasks)
 		}
 		if found, last, end = append(found, tasks...), tasks, m[1]; len(found) > board.MaxEdges {

@@ -18,7 +18,7 @@ func isTaskMaster(root *value) bool {
 	if !tasks.is(list) {
 		return len(tags(root)) > 0
 	}
-	return !has("goal", "check", "setup", "format")(root) && !slices.ContainsFunc(tasks.items, has("brief", "run", "needs", "touches", "mode")) &&
+	return !has("goal", "check", "setup", "format")(root) && !slices.ContainsFunc(tasks.items, has("brief", "run", "needs", "touches", "mode", "check", "agent", "red", "done")) &&
 		slices.ContainsFunc(tasks.items, has("status", "dependencies", "subtasks", "testStrategy", "details", "priority"))
 }
 

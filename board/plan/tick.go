@@ -91,7 +91,7 @@ func apply(source []byte, edits []edit) []byte {
 // setKey is the edit that gives a task's mapping this key and word, in the style of its id.
 func setKey(task *value, src, key, word string) []edit {
 	old, id := task.get(key), task.get("id")
-	if id == nil || id.key.start >= len(src) {
+	if id == nil || id.key.start < 0 || id.key.start >= len(src) {
 		return nil
 	}
 	at, literal := id.key.start, word
@@ -101,7 +101,7 @@ func setKey(task *value, src, key, word string) []edit {
 		}
 	}
 	switch line, _, _ := strings.Cut(src[at:min(len(src), at+1000)], "\n"); {
-	case old != nil && old.start >= task.start:
+	case old != nil && old.start >= 0:
 		return replace(old, src, word, literal)
 	case task.flow:
 		return []edit{{at, at, key + ": " + literal + ", "}}

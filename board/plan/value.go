@@ -19,7 +19,7 @@ const (
 type value struct {
 	kind       kind
 	line       int
-	start, end int // in the decoded text; the end of a YAML value is right only for plain words
+	start, end int // in the decoded text, or -1 behind an alias; in YAML the end is right only for a plain word
 	text       string
 	items      []*value
 	key        *value // of an item in a mapping

@@ -21,9 +21,9 @@ type boxReader struct {
 	taken   map[*entry]*item
 }
 
-func (doc *document) readBoxes(format string, items []*item) (*draft, error) {
+func (doc *document) readBoxes(format string, items []*item, headings []heading) (*draft, error) {
 	r := &boxReader{draft: newDraft(format), doc: doc, items: items, parents: map[string]*item{}, shared: map[*item]string{}, taken: map[*entry]*item{}}
-	tasks := r.choose()
+	tasks, left := r.choose()
 	if len(tasks) > board.MaxTasks {
 		return nil, tooManyTasks(tasks[board.MaxTasks].at + 1)
 	}
@@ -34,6 +34,7 @@ func (doc *document) readBoxes(format string, items []*item) (*draft, error) {
 	if err := cmp.Or(r.dropRepeats(), r.checkHidden()); err != nil {
 		return nil, err
 	}
+	r.noteLines("boxes that are not tasks were left out", r.addDetails(headings, left))
 	if len(r.entries) == 0 {
 		return nil, ErrProse
 	}
@@ -41,20 +42,19 @@ func (doc *document) readBoxes(format string, items []*item) (*draft, error) {
 	return r.draft, r.order()
 }
 
-// choose picks the boxes that are tasks, and notes those that belong to no task.
-func (r *boxReader) choose() (tasks []*item) {
+// choose picks the boxes that are tasks, and returns the lines of those that belong to no task.
+func (r *boxReader) choose() (tasks []*item, left []int) {
 	if r.Format != "checklist" {
 		identify(r.Format, r.items)
 	}
 	holds := r.findParents()
 	onlyAsides := !slices.ContainsFunc(r.items, func(it *item) bool { return !it.aside })
 	inTask, seen := map[*item]bool{}, map[string]bool{}
-	var left []int
 	var marks []*item
 	for _, it := range r.items {
 		switch inTask[it] = inTask[it.outer]; {
 		case r.parents[it.id] != nil || it.id == "" && holds[it] && !inTask[it]:
-			inTask[it] = it.id != "" // its loose boxes are part of its text
+			inTask[it] = r.parents[it.id] == it && !r.takesBareBoxes() // its loose boxes are then part of its text
 		case it.id != "" && (!it.aside || !seen[it.id]):
 			tasks, inTask[it], seen[it.id] = append(tasks, it), true, true
 		case inTask[it]:
@@ -67,9 +67,27 @@ func (r *boxReader) choose() (tasks []*item) {
 		marks = append(marks, it)
 	}
 	r.setEnds(marks)
-	r.noteLines("boxes that are not tasks were left out", left)
 	number(tasks, r.Format)
-	return tasks
+	return tasks, left
+}
+
+// addDetails gives a task the text under a heading with its id, where a plan lists its tasks and then
+// describes each. It returns the lines of left that lie under no such heading.
+func (r *boxReader) addDetails(headings []heading, left []int) []int {
+	index, used := r.index(), map[int]bool{}
+	for _, h := range headings {
+		if i, known := index[h.id]; known && r.Format != "checklist" {
+			e := r.entries[i]
+			if at := e.line - 1; at < h.at || at >= h.end {
+				e.Brief, e.Touches = paragraphs(e.Brief, r.doc.excerpt(h.at+1, h.end)), append(e.Touches, r.doc.listedPaths(h)...)
+				for _, line := range r.doc.boxLines(h.at, h.end) {
+					used[line] = true
+				}
+				delete(index, h.id)
+			}
+		}
+	}
+	return slices.DeleteFunc(left, func(line int) bool { return used[line] })
 }
 
 func (r *boxReader) takesBareBoxes() bool { return r.Format == "checklist" || r.Format == "openspec" }
@@ -111,34 +129,18 @@ func (r *boxReader) setEnds(marks []*item) {
 	}
 }
 
-// bodyEnd is where the text under a box stops: at a heading, a rule, or prose that is not indented under it.
-func (doc *document) bodyEnd(at, limit int) int {
-	own := &doc.lines[at]
-	for i := at + 1; i < limit; i++ {
-		l := &doc.lines[i]
-		if l.hidden || l.text == "" || l.indent > own.indent {
-			continue
-		}
-		_, bullet := cutBullet(l.text)
-		if wrapped := l.continues() && doc.lines[i-1].text != ""; l.isRule() || !bullet && !wrapped && l.text[0] != '_' {
-			return i
-		}
-	}
-	return limit
-}
-
-// number gives ids to tasks that have none. A checklist keeps its own numbers if every box has a different one.
+// number gives ids to tasks that have none. A checklist keeps its own ids if every box has a different one.
 func number(tasks []*item, format string) {
 	used := map[string]bool{"": true}
 	for _, it := range tasks {
-		id, _ := cutOutlineID(it.text)
+		id, _ := cutAnyID(it.text)
 		used[id] = true
 	}
-	own, last, extra := format == "checklist" && len(used) == len(tasks)+1, "0", 0
+	own, last, extra := format == "checklist" && len(used) == len(tasks)+1 && len(tasks) > 1, "0", 0
 	for i, it := range tasks {
 		switch {
 		case own:
-			it.id, it.words = cutOutlineID(it.text)
+			it.id, it.words = cutAnyID(it.text)
 		case format == "checklist":
 			it.id = strconv.Itoa(i + 1)
 		case it.id == "":
@@ -148,66 +150,6 @@ func number(tasks []*item, format string) {
 			last, extra = it.id, 0
 		}
 	}
-}
-
-var labels = pattern(`(?i)^(?:[*\x60]*(?:\[(?:P|US ?\d+[a-z]?)\]|\(P\))[*\x60]*\s*)+`)
-
-func (r *boxReader) entry(it *item) *entry {
-	text, body := r.textOf(it)
-	e := &entry{line: it.at + 1, tick: []edit{it.tick}}
-	e.ID, e.Done = it.id, it.done
-	e.Title = board.Headline(clip(plain(text[len(labels().FindString(clip(text, 100))):]), 500), 120)
-	e.Touches = r.doc.pathsIn(it.at, r.ends[it])
-	e.Red = writesFailingTest(text, body) || r.doc.testsComeFirst(it, text)
-	var about []string
-	for _, prefix := range prefixesOf(it.id) {
-		about = append(about, r.about(r.parents[prefix]))
-	}
-	if it.outer != nil && it.outer.id == "" {
-		about = append(about, r.about(it.outer))
-	}
-	if it.optional {
-		about = append(about, "The plan marks this task as optional.")
-	}
-	if e.Brief = paragraphs(text, body, paragraphs(about...), r.doc.contextOf(it.section)); e.Brief == e.Title {
-		e.Brief = ""
-	}
-	return e
-}
-
-// textOf splits what a box says into its first paragraph and the rest.
-func (r *boxReader) textOf(it *item) (text, body string) {
-	end := max(r.ends[it], it.at+1)
-	text, next := it.words, it.at+1
-	if r.doc.lines[it.at].level == 0 {
-		text, next = r.doc.paragraph(it.words, it.at, end)
-	}
-	if strings.Count(text, "**")%2 == 1 && strings.HasPrefix(it.text, "**") {
-		text = strings.Replace(text, "**", "", 1) // the bold began before the id
-	}
-	return text, r.doc.excerpt(next, end)
-}
-
-// about is what a parent tells each of its tasks.
-func (r *boxReader) about(parent *item) string {
-	if _, known := r.shared[parent]; !known && parent != nil {
-		text, body := r.textOf(parent)
-		r.shared[parent] = clip(paragraphs("Part of: "+strings.TrimSpace(parent.id+" "+plain(text)), body), 2000)
-	}
-	return r.shared[parent]
-}
-
-// contextOf names the headings above a task, each with the text that opens it. The plan's title is its goal.
-func (doc *document) contextOf(s *section) string {
-	if s.level <= 1 || s.context != "" {
-		return s.context
-	}
-	end := s.at + 1
-	for end < len(doc.lines) && !doc.lines[end].isHeading() && !doc.lines[end].isBox() {
-		end++
-	}
-	s.context = paragraphs(doc.contextOf(s.outer), "Section: "+s.title, clip(doc.excerpt(s.at+1, end), 1000))
-	return s.context
 }
 
 // checkHidden looks for tasks that a broken fence or a missing box would drop.
