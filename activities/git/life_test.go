@@ -122,31 +122,31 @@ func TestExportAndCollect(t *testing.T) {
 // Not parallel: it sets PATH.
 func TestPushAndPullRequest(t *testing.T) {
 	r := newRig(t, files{"a": "0"})
-	_, err := r.checkout.Push(t.Context())
+	_, err := r.checkout.Push(t.Context(), Destination{})
 	requireRefusal(t, err, "no remote")
 	remote := filepath.Join(r.root, "remote.git")
 	r.git("init", "-q", "--bare", "-b", "main", remote)
 	r.git("remote", "add", "origin", remote)
-	assert.Equal(t, "origin/main", must(r.checkout.Push(t.Context()))(t))
+	assert.Equal(t, Pushed{Remote: "origin", Branch: "main"}, must(r.checkout.Push(t.Context(), Destination{}))(t))
 
 	gh, calls := filepath.Join(r.root, "bin/gh"), filepath.Join(r.root, "calls")
 	r.script(gh, `{ printf '%s|' "$@"; cat; } > `+calls+`; echo https://example.com/pull/1`)
 	t.Setenv("PATH", filepath.Dir(gh)+":"+os.Getenv("PATH"))
 	r.land(files{"a": "1"})
 	accepted := r.accept()
-	assert.Equal(t, "https://example.com/pull/1", must(r.checkout.PullRequest(t.Context(), "b", "--web $(x)", "Report"))(t))
-	assert.Equal(t, "pr|create|--title=--web $(x)|--body-file=-|--base=main|--head=baton/b|Report", string(must(os.ReadFile(calls))(t)))
+	assert.Equal(t, Pushed{"origin", "baton/b", "https://example.com/pull/1"}, must(r.checkout.PullRequest(t.Context(), Destination{}, "b", "--web $(x)", "Report"))(t))
+	assert.Equal(t, "pr|create|--head=baton/b|--title=--web $(x)|--body-file=-|Report", string(must(os.ReadFile(calls))(t)))
 	assert.Equal(t, r.start+"\n"+accepted, r.gitIn(remote, "rev-parse", "main", "baton/b"))
 
 	r.git("switch", "-q", "-c", "topic")
 	r.script(gh, `printf 'a pull request already exists:\nhttps://example.com/pull/2\n' >&2; exit 1`)
-	assert.Equal(t, "https://example.com/pull/2", must(r.checkout.PullRequest(t.Context(), "b", "Title", "Report"))(t))
+	assert.Equal(t, Pushed{"origin", "topic", "https://example.com/pull/2"}, must(r.checkout.PullRequest(t.Context(), Destination{}, "b", "Title", "Report"))(t))
 	r.script(gh, `echo 'not logged in to https://example.com' >&2; exit 4`)
-	_, err = r.checkout.PullRequest(t.Context(), "b", "Title", "Report")
+	_, err = r.checkout.PullRequest(t.Context(), Destination{}, "b", "Title", "Report")
 	requireRefusal(t, err, "not logged in")
 
 	r.git("commit", "-q", "--amend", "-m", "rewritten")
-	_, err = r.checkout.Push(t.Context())
+	_, err = r.checkout.Push(t.Context(), Destination{})
 	requireRefusal(t, err, "could not be pushed")
 	assert.Equal(t, accepted, r.gitIn(remote, "rev-parse", "topic"))
 }

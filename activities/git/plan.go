@@ -117,10 +117,12 @@ func (r *Repo) mergeForAccept(ctx context.Context, p *AcceptPlan) error {
 	if p.Changes, err = r.Changes(ctx, p.Onto, p.Result); err != nil || len(m.conflicts) == 0 {
 		return err
 	}
-	for _, path := range m.paths() {
-		p.Conflicts = addAll(p.Conflicts, []string{movedAside.ReplaceAllString(path, "")})
+	named := m.paths()
+	for _, path := range named {
+		p.Conflicts = append(p.Conflicts, movedAside.ReplaceAllString(path, ""))
 	}
-	p.Changes = slices.DeleteFunc(p.Changes, func(c Change) bool { return c.under(p.Conflicts...) || c.under(m.paths()...) })
+	p.Conflicts = addAll(nil, p.Conflicts)
+	p.Changes = slices.DeleteFunc(p.Changes, func(c Change) bool { return c.under(p.Conflicts...) || c.under(named...) })
 	tree, err := r.apply(ctx, p.Onto, p.Changes)
 	if err == nil {
 		p.Result, err = r.workOn(ctx, p.Onto, tree)

@@ -10,44 +10,55 @@ import (
 	"strings"
 )
 
-// Push pushes the user's current branch to the branch of that name on its remote, through their
-// own git, and never with force. It returns where it went, as "origin/main".
-func (c Checkout) Push(ctx context.Context) (string, error) {
-	branch, remote, err := c.pushTarget(ctx)
+// Destination says what to push, and where.
+type Destination struct {
+	Remote string // empty for the one that git would pick
+	Branch string // a local branch; empty for the current one
+}
+
+// Pushed says where commits went.
+type Pushed struct {
+	Remote, Branch string
+	URL            string // of the pull request
+}
+
+// Push pushes a branch to the same name on a remote, through the user's own git, and never with force.
+func (c Checkout) Push(ctx context.Context, d Destination) (Pushed, error) {
+	d, err := c.complete(ctx, d)
 	if err != nil {
-		return "", err
+		return Pushed{}, err
 	}
-	return remote + "/" + branch, c.push(ctx, remote, branch, branch)
+	return Pushed{Remote: d.Remote, Branch: d.Branch}, c.push(ctx, d, d.Branch)
 }
 
 var link = regexp.MustCompile(`https?://\S+`)
 
-// PullRequest pushes the user's current branch and opens a pull request for it with their gh,
-// returning its address, or that of the one already open. The remote's default branch is never
-// pushed to: from there the commits go to baton/<board> on the remote instead.
-func (c Checkout) PullRequest(ctx context.Context, board, title, body string) (string, error) {
+// PullRequest pushes a branch and opens a pull request for it with the user's gh, or finds the one
+// already open. The remote's default branch is never pushed to: its commits go to baton/<board> there.
+func (c Checkout) PullRequest(ctx context.Context, d Destination, board, title, body string) (Pushed, error) {
 	if _, err := exec.LookPath("gh"); err != nil {
-		return "", refuse("a pull request needs GitHub's gh: install it from https://cli.github.com and run `gh auth login`")
+		return Pushed{}, refuse("a pull request needs GitHub's gh: install it from https://cli.github.com and run `gh auth login`")
 	}
-	branch, remote, err := c.pushTarget(ctx)
+	d, err := c.complete(ctx, d)
 	if err = cmp.Or(err, CheckBoard(board)); err != nil {
-		return "", err
+		return Pushed{}, err
 	}
-	head, args := branch, []string{"pr", "create", "--title=" + title, "--body-file=-"}
-	if c.isDefault(ctx, remote, branch) {
-		head, args = Branch(board), append(args, "--base="+branch)
+	pushed := Pushed{Remote: d.Remote, Branch: d.Branch}
+	if c.isDefault(ctx, d) {
+		pushed.Branch = Branch(board)
 	}
-	if err := c.push(ctx, remote, branch, head); err != nil {
-		return "", err
+	if err := c.push(ctx, d, pushed.Branch); err != nil {
+		return Pushed{}, err
 	}
-	gh := exec.CommandContext(ctx, "gh", append(args, "--head="+head)...)
+	gh := exec.CommandContext(ctx, "gh", "pr", "create", "--head="+pushed.Branch, "--title="+title, "--body-file=-")
 	gh.Dir, gh.Env, gh.Stdin = c.Root, c.git().env, strings.NewReader(fitBody(body))
 	out, err := gh.CombinedOutput()
 	links := link.FindAllString(string(out), -1)
 	if len(links) == 0 || err != nil && !strings.Contains(string(out), "already exists") {
-		return "", refuse("%s/%s was pushed, but gh opened no pull request: %s", remote, head, strings.TrimSpace(string(out)))
+		return pushed, refuse("%s was pushed to %s, but gh opened no pull request: %s", pushed.Branch, d.Remote, strings.TrimSpace(string(out)))
 	}
-	return links[len(links)-1], nil
+	pushed.URL = links[len(links)-1]
+	return pushed, nil
 }
 
 // fitBody keeps a body within the 65,536 characters that GitHub allows.
@@ -59,36 +70,39 @@ func fitBody(body string) string {
 	return wholeLines(body[:most]) + "\n(Cut to fit.)\n"
 }
 
-func (c Checkout) push(ctx context.Context, remote, from, to string) error {
-	err := c.git("push", "--quiet", "--no-follow-tags", "--", remote, "refs/heads/"+from+":refs/heads/"+to).run(ctx)
+func (c Checkout) push(ctx context.Context, d Destination, to string) error {
+	err := c.git("push", "--quiet", "--no-follow-tags", "--", d.Remote, "refs/heads/"+d.Branch+":refs/heads/"+to).run(ctx)
 	if failure, ok := errors.AsType[*Error](err); ok {
-		return refuse("%s could not be pushed to %s; your commit is safe here. Put this right and push it:\n%s", from, remote, failure.Output)
+		return refuse("%s could not be pushed to %s; your commits are safe here. Put this right and push again:\n%s", d.Branch, d.Remote, failure.Output)
 	}
 	return err
 }
 
-// pushTarget picks the remote as git does, and also takes a sole remote of any name.
-func (c Checkout) pushTarget(ctx context.Context) (branch, remote string, err error) {
-	if branch, err = c.git("branch", "--show-current").line(ctx); err != nil || branch == "" {
-		return "", "", cmp.Or(err, refuse("HEAD is detached in %s: switch to the branch to push", c.Root))
+// complete fills in a destination. Only a configured remote will do, never an address.
+func (c Checkout) complete(ctx context.Context, d Destination) (Destination, error) {
+	current, err := c.git("branch", "--show-current").line(ctx)
+	d.Branch = cmp.Or(d.Branch, current)
+	if has, _ := c.HasBranch(ctx, d.Branch); !has {
+		return d, cmp.Or(err, refuse("there is no branch %q in %s: switch to the branch to push", d.Branch, c.Root))
 	}
-	for _, key := range []string{"branch." + branch + ".pushRemote", "remote.pushDefault", "branch." + branch + ".remote"} {
-		if remote, _ = c.git("config", "--get", key).line(ctx); remote != "" && remote != "." {
-			return branch, remote, nil
+	for _, key := range []string{"branch." + d.Branch + ".pushRemote", "remote.pushDefault", "branch." + d.Branch + ".remote"} {
+		if remote, _ := c.git("config", "--get", key).line(ctx); remote != "." {
+			d.Remote = cmp.Or(d.Remote, remote)
 		}
 	}
 	out, err := c.git("remote").output(ctx)
-	switch remotes := strings.Fields(out); {
-	case slices.Contains(remotes, "origin"):
-		return branch, "origin", err
-	case len(remotes) == 1:
-		return branch, remotes[0], err
+	remotes, usual := strings.Fields(out), "origin"
+	if len(remotes) == 1 {
+		usual = remotes[0]
 	}
-	return "", "", cmp.Or(err, refuse("%s has no remote to push to: run `git remote add origin URL`, or set remote.pushDefault", branch))
+	if d.Remote = cmp.Or(d.Remote, usual); !slices.Contains(remotes, d.Remote) {
+		return d, cmp.Or(err, refuse("there is no remote named %q: add it with `git remote add`, or set remote.pushDefault", d.Remote))
+	}
+	return d, nil
 }
 
 // isDefault asks the remote. If that cannot say, the answer is yes, which pushes to a branch of Baton's.
-func (c Checkout) isDefault(ctx context.Context, remote, branch string) bool {
-	out, _ := c.git("ls-remote", "--symref", "--", remote, "HEAD").output(ctx)
-	return !strings.HasPrefix(out, "ref: ") || strings.HasPrefix(out, "ref: refs/heads/"+branch+"\t")
+func (c Checkout) isDefault(ctx context.Context, d Destination) bool {
+	out, _ := c.git("ls-remote", "--symref", "--", d.Remote, "HEAD").output(ctx)
+	return !strings.HasPrefix(out, "ref: ") || strings.HasPrefix(out, "ref: refs/heads/"+d.Branch+"\t")
 }

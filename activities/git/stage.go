@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -26,9 +27,10 @@ func (t workTree) git(args ...string) command {
 }
 
 func (t workTree) create() error {
+	ignoresCase := exists(t.repo.path("CONFIG"))
 	return writeFiles(t.gitDir, map[string]string{
 		"refs/":                   "",
-		"config":                  "[core]\n\trepositoryformatversion = 0\n\tbare = false\n[index]\n\tversion = 2\n",
+		"config":                  fmt.Sprintf("[core]\n\tbare = false\n\tignoreCase = %t\n[index]\n\tversion = 2\n", ignoresCase),
 		"info/attributes":         attributes,
 		"info/exclude":            excludes(nil, nil),
 		"objects/info/alternates": t.repo.path("objects") + "\n",
