@@ -42,6 +42,7 @@ func New(o Options) *Server {
 	s.echo.RouteNotFound("/*", s.Private(notFound))
 	s.boardOperations()
 	s.machineOperations()
+	s.pages()
 	return s
 }
 
@@ -84,5 +85,10 @@ func (s *Server) fail(err error, c echo.Context) {
 	if status == http.StatusInternalServerError {
 		s.Logger.Error("request failed", "method", c.Request().Method, "path", c.Request().URL.Path, "error", err)
 	}
-	_ = c.JSON(status, e) // the only one to tell has gone
+	// If the answer cannot be written, there is nobody left to tell.
+	if isAPI(c.Request()) || isPart(c) || e.Code == api.Forbidden {
+		_ = c.JSON(status, e)
+	} else {
+		_ = render(c, status, frame(errorPage(e), theme(c)))
+	}
 }

@@ -1,0 +1,31 @@
+// Dialogs, menus, the theme and other controls that need no hub.
+import { on, toast } from "./dom.js";
+
+on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());
+on("click", "[data-close]", (button) => button.closest("dialog").close());
+on("click", "html", (_, { target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.firstElementChild.contains(target)) menu.open = false;
+  }
+});
+
+on("click", "[data-copy]", async (button) => {
+  const text = button.previousElementSibling;
+  getSelection().selectAllChildren(text);
+  await navigator.clipboard?.writeText(text.textContent).then(() => toast("Copied."), () => {});
+});
+
+on("click", "[data-flip-theme]", (button) => {
+  const root = document.documentElement.dataset;
+  const dark = root.theme === "system" ? matchMedia("(prefers-color-scheme: dark)").matches : root.theme === "dark";
+  root.theme = button.dataset.flipTheme || (dark ? "light" : "dark");
+  document.cookie = `baton_theme=${root.theme}; path=/; max-age=31536000; samesite=lax`;
+});
+
+// Pointing at a task in the graph picks out its edges.
+for (const type of ["pointerover", "focusin"]) {
+  on(type, "#graph", (graph, { target }) => {
+    const id = target.closest("[data-node]")?.dataset.node;
+    for (const edge of graph.querySelectorAll("path")) edge.classList.toggle("near", edge.dataset.from === id || edge.dataset.to === id);
+  });
+}
