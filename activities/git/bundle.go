@@ -31,10 +31,10 @@ func (r *Repo) Bundle(ctx context.Context, out io.Writer, want string, have []st
 	if err := checkIDs(append([]string{want}, have...)...); err != nil {
 		return err
 	}
-	revs := want + "\n"
+	revs := []string{want}
 	for _, id := range have {
 		if _, err := r.commit(ctx, id); err == nil {
-			revs += "^" + id + "\n"
+			revs = append(revs, "^"+id)
 		}
 	}
 	shallow, err := os.ReadFile(r.path("shallow"))
@@ -44,7 +44,7 @@ func (r *Repo) Bundle(ctx context.Context, out io.Writer, want string, have []st
 	if err := json.NewEncoder(out).Encode(bundleHeader{bundleVersion, want, strings.Fields(string(shallow))}); err != nil {
 		return err
 	}
-	return r.git("pack-objects", "--revs", "--thin", "--stdout", "--quiet", "--delta-base-offset").input(revs).to(ctx, out)
+	return r.git("pack-objects", "--revs", "--thin", "--stdout", "--quiet", "--delta-base-offset").input(strings.Join(revs, "\n")+"\n").to(ctx, out)
 }
 
 // Unbundle stores a bundle and returns its commit, once all of that commit's history is here.

@@ -138,6 +138,14 @@ func TestPushAndPullRequest(t *testing.T) {
 	assert.Equal(t, "pr|create|--head=baton/b|--title=--web $(x)|--body-file=-|Report", string(must(os.ReadFile(calls))(t)))
 	assert.Equal(t, r.start+"\n"+accepted, r.gitIn(remote, "rev-parse", "main", "baton/b"))
 
+	r.git("push", "-q", "origin", ":baton/b")
+	r.mirror()
+	for base, want := range map[string]string{"main": "-|--base=main|Report", "unpushed": "-|Report"} {
+		must(r.checkout.PullRequest(t.Context(), Destination{Branch: Branch("b"), Base: base}, "b", "Title", "Report"))(t)
+		assert.Contains(t, string(must(os.ReadFile(calls))(t)), want)
+	}
+	assert.Equal(t, r.tip(), r.gitIn(remote, "rev-parse", "baton/b"))
+
 	r.git("switch", "-q", "-c", "topic")
 	r.script(gh, `printf 'a pull request already exists:\nhttps://example.com/pull/2\n' >&2; exit 1`)
 	assert.Equal(t, Pushed{"origin", "topic", "https://example.com/pull/2"}, must(r.checkout.PullRequest(t.Context(), Destination{}, "b", "Title", "Report"))(t))

@@ -3,6 +3,7 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/zlib"
 	"context"
 	"crypto/sha1"
@@ -49,13 +50,11 @@ type newCommit struct {
 var identityCleaner = strings.NewReplacer("<", "", ">", "", "\n", " ", "\x00", "")
 
 func (c newCommit) encode() []byte {
-	if c.author.Name == "" {
-		c.author = Baton
-	}
+	author := cmp.Or(c.author, Baton)
 	if c.when.IsZero() {
 		c.when = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
-	who := fmt.Sprintf("%s <%s> %d %s", identityCleaner.Replace(c.author.Name), identityCleaner.Replace(c.author.Email),
+	who := fmt.Sprintf("%s <%s> %d %s", identityCleaner.Replace(author.Name), identityCleaner.Replace(author.Email),
 		c.when.Unix(), c.when.Format("-0700"))
 	text := fmt.Appendf(nil, "tree %s\n", c.tree)
 	for _, parent := range c.parents {

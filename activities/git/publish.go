@@ -14,6 +14,7 @@ import (
 type Destination struct {
 	Remote string // empty for the one that git would pick
 	Branch string // a local branch; empty for the current one
+	Base   string // for a pull request: the branch to merge into, if the remote has it; else its default
 }
 
 // Pushed says where commits went.
@@ -51,6 +52,9 @@ func (c Checkout) PullRequest(ctx context.Context, d Destination, board, title, 
 		return Pushed{}, err
 	}
 	gh := exec.CommandContext(ctx, "gh", "pr", "create", "--head="+pushed.Branch, "--title="+title, "--body-file=-")
+	if d.Base != "" && c.git("ls-remote", "--exit-code", "--", d.Remote, "refs/heads/"+d.Base).run(ctx) == nil {
+		gh.Args = append(gh.Args, "--base="+d.Base)
+	}
 	gh.Dir, gh.Env, gh.Stdin = c.Root, c.git().env, strings.NewReader(fitBody(body))
 	out, err := gh.CombinedOutput()
 	links := link.FindAllString(string(out), -1)

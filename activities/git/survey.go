@@ -20,15 +20,15 @@ var generated = []string{"node_modules", ".venv", "__pycache__", ".pytest_cache"
 var patternSign = regexp.MustCompile(`[\\*?\[ ]`)
 
 func excludes(excluded, tracked []string) string {
-	text := strings.Join(generated, "/\n") + "/\n"
+	lines := []string{strings.Join(generated, "/\n") + "/"}
 	literal := func(p string) string { return strings.ReplaceAll(patternSign.ReplaceAllString(p, `\$0`), "\n", "?") }
 	for _, p := range tracked {
-		text += "!/" + literal(p) + "/\n"
+		lines = append(lines, "!/"+literal(p)+"/")
 	}
 	for _, p := range excluded {
-		text += "/" + literal(p) + "\n"
+		lines = append(lines, "/"+literal(p))
 	}
-	return text
+	return strings.Join(lines, "\n") + "\n"
 }
 
 // survey is how the files differ from the index.
