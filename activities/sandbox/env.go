@@ -107,7 +107,7 @@ func (h *host) setProxy(env variables, network string) {
 		env.take(h.env, proxyVariables)
 	case NetworkRegistries:
 		const port, direct = launcher.ProxyPort, "localhost,127.0.0.1,::1"
-		for _, name := range strings.Fields("HTTP_PROXY HTTPS_PROXY http_proxy https_proxy YARN_HTTP_PROXY YARN_HTTPS_PROXY") {
+		for name := range strings.FieldsSeq("HTTP_PROXY HTTPS_PROXY http_proxy https_proxy YARN_HTTP_PROXY YARN_HTTPS_PROXY") {
 			env[name] = "http://127.0.0.1:" + port
 		}
 		env.set("NO_PROXY="+direct, "no_proxy="+direct)

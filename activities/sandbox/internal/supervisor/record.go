@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,15 +69,14 @@ func (r Record) write(file *os.File) error {
 	return err
 }
 
-// claim marks the run as started, durably, by filling its file with zeros. If it
-// fails the run stays unclaimed.
+// claim marks the run as started, durably, by filling its file with zeros.
 func claim(file *os.File) error {
 	_, err := file.WriteAt(make([]byte, recordSize), 0)
 	if err == nil {
 		err = flush(file)
 	}
 	if err != nil {
-		return errors.Join(fmt.Errorf("reserve room for the output: %w", err), unclaim(file))
+		return fmt.Errorf("reserve room for the output in Baton's state folder: %w", cmp.Or(errors.Unwrap(err), err))
 	}
 	return nil
 }

@@ -58,10 +58,13 @@ func (s *supervisor) run() error {
 	state := s.watch(tree, signals)
 	code := tree.end()
 	drain()
-	if err := <-launched; errors.Is(err, errNoLauncher) && state != Exited {
+	switch err := <-launched; {
+	case errors.Is(err, errNoLauncher) && state != Exited:
 		code = killedCode // it was ended before it could start
-	} else if err != nil {
-		return errors.Join(fmt.Errorf("%w\n%s", err, bytes.TrimSpace(s.output.Bytes())), unclaim(s.record))
+	case errors.Is(err, errNoLauncher):
+		return errors.Join(fmt.Errorf("%w: %s", err, s.output.Bytes()), unclaim(s.record))
+	case err != nil:
+		return errors.Join(err, unclaim(s.record))
 	}
 	s.egress.close()
 	return Record{state, code, s.egress.refusedHosts(), time.Since(began), s.output.Bytes()}.write(s.record)
