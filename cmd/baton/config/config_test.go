@@ -157,13 +157,13 @@ func TestSaveKeepsCommentsAndOtherKeys(t *testing.T) {
 	t.Parallel()
 	s, paths := source(t, sample, nil)
 	require.NoError(t, s.Save(
-		config.Edit{Key: "model", Value: "openai/two"},
-		config.Edit{Key: "sandbox.hosts", Value: []string{"a.example.com"}},
-		config.Edit{Key: "permissions.web_fetch", Value: ""},
-		config.Edit{Key: "notifications.webhook", Value: "https://example.com/hook"}))
+		config.Set("openai/two", "model"),
+		config.Set([]string{"a.example.com"}, "sandbox", "hosts"),
+		config.Set("", "permissions", "web_fetch"),
+		config.Set("https://example.com/hook", "notifications", "webhook")))
 	want := strings.NewReplacer("openai/one  ", "openai/two", "registry.example", "a.example", "permissions:\n  web_fetch: off\n", "").
 		Replace(sample) + "notifications:\n  webhook: https://example.com/hook\n"
-	assert.ErrorContains(t, s.Save(config.Edit{Key: "profile", Value: "yolo"}), "unknown profile")
+	assert.ErrorContains(t, s.Save(config.Set("yolo", "profile")), "unknown profile")
 	got, err := os.ReadFile(paths.File())
 	require.NoError(t, err)
 	assert.Equal(t, want, string(got))
@@ -179,8 +179,8 @@ func TestWhatIsSavedIsLoaded(t *testing.T) {
 		want.Agent = rapid.StringOf(rapid.RuneFrom([]rune("a #:'\"-[*&1"))).Draw(r, "agent")
 		want.Sandbox.Network = rapid.SampledFrom([]string{"", "off"}).Draw(r, "network")
 		want.Notifications.Webhook = "http://example.com"
-		require.NoError(r, s.Save(config.Edit{Key: "agent", Value: want.Agent}, config.Edit{Key: "sandbox.network", Value: want.Sandbox.Network},
-			config.Edit{Key: "notifications.webhook", Value: want.Notifications.Webhook}))
+		require.NoError(r, s.Save(config.Set(want.Agent, "agent"), config.Set(want.Sandbox.Network, "sandbox", "network"),
+			config.Set(want.Notifications.Webhook, "notifications", "webhook")))
 		got, err := s.Saved()
 		require.NoError(r, err)
 		assert.Equal(r, want, got)

@@ -16,11 +16,14 @@ import (
 	"baton/board/plan"
 )
 
-// Edit gives the setting with a dotted key, such as sandbox.network, a value. An empty value removes it.
+// Edit is a change to one setting.
 type Edit struct {
-	Key   string
-	Value any
+	path  []string
+	value any
 }
+
+// Set gives the setting at a path, such as "sandbox", "network", a value. An empty value removes it.
+func Set(value any, path ...string) Edit { return Edit{path, value} }
 
 // Save changes settings in the user's file, unless the result would be wrong. Only the top-level
 // sections that hold an edit are written anew, and they keep their comments.
@@ -60,10 +63,9 @@ func (e Edit) apply(name string, data []byte) ([]byte, error) {
 	if text == "" {
 		lines = nil
 	}
-	path := strings.Split(e.Key, ".")
-	section, from, to := d.section(path[0], lines)
-	if err := set(section, path, e.Value); err != nil {
-		return nil, fmt.Errorf("write %s: %w", e.Key, err)
+	section, from, to := d.section(e.path[0], lines)
+	if err := set(section, e.path, e.value); err != nil {
+		return nil, fmt.Errorf("write %s: %w", strings.Join(e.path, "."), err)
 	}
 	written, err := render(section)
 	return []byte(strings.Join(slices.Replace(lines, from, to, written), "")), err

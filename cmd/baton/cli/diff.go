@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"baton/board"
+	"baton/ui"
+)
+
+func init() { register(groupLook, diffCommand) }
+
+func diffCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff [BOARD [TASK]]",
+		Short: "Show what a board or a task has changed",
+		Long:  "Show what a board has landed, or one task's change whether it has landed or not.\nInto a pipe or a file, the patch is exact.",
+		Example: `  baton diff --stat
+  baton diff csv-export encoder
+  baton diff csv-export --path go.mod > deps.patch`,
+		Args: takes(0, 2), ValidArgsFunction: a.completeTask(""),
+	}
+	stat := cmd.Flags().Bool("stat", false, "list the files, without the patch")
+	paths := cmd.Flags().StringArray("path", nil, "only this `FILE`, from the repository's top folder; can be repeated")
+	cmd.RunE = a.looksAt(func(ctx context.Context, hub ui.Hub, v board.View, args []string) error {
+		query := board.DiffQuery{Task: arg(args, 1), Paths: *paths, Limit: math.MaxInt32}
+		if *stat {
+			query.Limit = -1
+		}
+		diff, err := hub.Diff(ctx, v.ID, query)
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return a.out.JSON(diff)
+		case len(diff.Changes) == 0:
+			a.log.Printf("Nothing has changed.\n")
+		case *stat:
+			a.out.Lines(changeTable(diff.Changes)...)
+		case diff.Cut:
+			return fmt.Errorf("the diff is too large to print; pick files with --path, or use git on the branch %s", v.Branch)
+		default:
+			a.out.Patch(diff.Patch)
+		}
+		return nil
+	})
+	return cmd
+}

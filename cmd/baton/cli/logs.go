@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"baton/board"
+	"baton/ui"
+	"baton/ui/client"
+)
+
+func init() { register(groupLook, logsCommand) }
+
+func logsCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "logs [BOARD [TASK]]",
+		Short: "Show what workers said and did, and the output of checks",
+		Long: `Show each stage of a task, or of every task: the worker's words, its tool calls and their
+results, its handoff, the review's findings and the output of checks.
+
+With --json the records are one array, or with --follow one to a line.`,
+		Example: `  baton logs csv-export encoder
+  baton logs --follow`,
+		Args: takes(0, 2), ValidArgsFunction: a.completeTask(""),
+	}
+	t := &tail{app: a, read: map[board.StageID]int{}, ended: map[board.StageID]bool{}, records: []record{}}
+	cmd.Flags().BoolVarP(&t.follow, "follow", "f", false, "keep printing until the board or the task stops")
+	cmd.Flags().BoolVar(&t.full, "full", false, "do not shorten prompts and tool results")
+	cmd.RunE = a.looksAt(func(ctx context.Context, hub ui.Hub, v board.View, args []string) error {
+		t.board, t.task = v.ID, arg(args, 1)
+		if t.follow && !v.Dormant && !t.over(v) {
+			return t.watch(ctx, hub)
+		}
+		if err := t.catchUp(ctx, hub); err != nil {
+			return err
+		} else if a.json && !t.follow {
+			return a.out.JSON(t.records)
+		}
+		if t.follow && v.Dormant {
+			a.log.Printf("Nothing is working on this board. To carry on: baton resume %s\n", v.ID)
+		} else if len(t.read)+len(t.ended) == 0 {
+			a.log.Printf("No stage has started yet.\n")
+		}
+		return nil
+	})
+	return cmd
+}
+
+// record is one entry of a stage's journal, or its result.
+type record struct {
+	board.StageID
+	Kind   board.StageKind `json:"kind"`
+	Mode   string          `json:"mode,omitempty"`
+	Entry  *board.Entry    `json:"entry,omitempty"`
+	Result *board.Result   `json:"result,omitempty"`
+}
+
+// tail prints what is new in a board's stages each time it is asked.
+type tail struct {
+	*app
+	board, task  string
+	follow, full bool
+	read         map[board.StageID]int // the last entry that was printed
+	ended        map[board.StageID]bool
+	heading      board.StageID
+	records      []record
+}
+
+func (t *tail) over(v board.View) bool {
+	return v.Settled() || slices.ContainsFunc(v.Tasks, func(c board.Card) bool {
+		return c.ID == t.task && (c.State.Final() || c.State == board.Failed)
+	})
+}
+
+func (t *tail) watch(ctx context.Context, hub ui.Hub) error {
+	events, err := hub.Watch(ctx)
+	for err == nil {
+		start := time.Now()
+		var view board.View
+		if view, err = hub.Board(ctx, t.board); err == nil {
+			err = t.catchUp(ctx, hub)
+		}
+		if err != nil || t.over(view) {
+			break
+		}
+		err = t.awaitChange(events, max(leastGap, readShare*time.Since(start)))
+	}
+	if errors.Is(ctx.Err(), context.Canceled) { // the usual way to stop
+		return nil
+	}
+	return err
+}
+
+// awaitChange returns after an event about this board, once gap has passed.
+func (t *tail) awaitChange(events <-chan board.Event, gap time.Duration) error {
+	var due <-chan time.Time
+	for earliest := time.Now().Add(gap); ; {
+		select {
+		case event, open := <-events:
+			if !open {
+				return client.ErrGone
+			} else if event.Board == t.board && due == nil {
+				due = time.After(time.Until(earliest))
+			}
+		case <-due:
+			return nil
+		}
+	}
+}
+
+func (t *tail) catchUp(ctx context.Context, hub ui.Hub) error {
+	stages, err := t.stages(ctx, hub, t.task)
+	for _, stage := range stages {
+		if err == nil && !t.ended[stage.StageID] {
+			err = t.catchUpStage(ctx, hub, stage)
+		}
+	}
+	return err
+}
+
+// stages lists a task's stages with whole results, or the board's with outcomes alone.
+func (t *tail) stages(ctx context.Context, hub ui.Hub, task string) ([]board.Stage, error) {
+	if task == "" {
+		return hub.Timeline(ctx, t.board)
+	}
+	view, err := hub.Task(ctx, t.board, task)
+	return view.Stages, err
+}
+
+func (t *tail) catchUpStage(ctx context.Context, hub ui.Hub, s board.Stage) error {
+	for more := true; more; {
+		page, err := hub.Transcript(ctx, s.StageID, board.Page{After: new(t.read[s.StageID]), Limit: board.MaxPage})
+		if err != nil {
+			return err
+		}
+		for _, entry := range page.Entries {
+			entry.Native, t.read[s.StageID] = nil, entry.Seq
+			t.print(s, record{Entry: &entry})
+		}
+		more = len(page.Entries) > 0 && t.read[s.StageID] < page.Total
+	}
+	if s.Result == nil {
+		return nil
+	}
+	whole, err := t.stages(ctx, hub, s.Task)
+	if i := slices.IndexFunc(whole, func(w board.Stage) bool { return w.N == s.N }); i >= 0 {
+		t.ended[s.StageID] = true
+		t.print(s, record{Result: cmp.Or(whole[i].Result, s.Result)})
+	}
+	return err
+}
+
+func (t *tail) print(s board.Stage, r record) {
+	r.StageID, r.Kind, r.Mode = s.StageID, s.Kind, s.Mode
+	switch {
+	case t.json && t.follow:
+		_ = t.out.JSONLine(r) // it was JSON when it was stored
+	case t.json:
+		t.records = append(t.records, r)
+	default:
+		lines := describeRecord(r, t.full)
+		if len(lines) > 0 && t.heading != s.StageID {
+			t.heading = s.StageID
+			t.out.Lines(nil, stageHeading(s))
+		}
+		t.out.Lines(lines...)
+	}
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"baton/board"
+	"baton/cmd/baton/console"
+)
+
+// How many lines are shown of a prompt or a tool's result, and of a command that failed.
+const (
+	briefLines   = 6
+	failureLines = 40
+)
+
+func stageHeading(s board.Stage) console.Line {
+	facts := slices.DeleteFunc([]string{string(s.Kind), s.Mode, s.Cause.Words(), s.Started.Local().Format(time.DateTime)}, func(f string) bool { return f == "" })
+	return console.Line{console.Bold.Of(fmt.Sprintf("── %s, stage %d", s.Task, s.N)), console.Dim.Of(" · " + strings.Join(facts, " · "))}
+}
+
+func describeRecord(r record, full bool) []console.Line {
+	if r.Result != nil {
+		return describeResult(*r.Result, full)
+	}
+	switch e := r.Entry; e.Kind {
+	case board.EntryReply:
+		lines := console.Quote(console.Plain, e.Text)
+		for _, call := range e.Calls {
+			lines = append(lines, console.Line{console.Cyan.Of("→ " + call.Name + " "), console.Plain.Of(subject(call, full))})
+		}
+		return lines
+	case board.EntryResult:
+		if e.Failed || e.Denied {
+			return excerpt(console.Red, e.Text, failureLines, full)
+		} else if e.Ends() {
+			return nil
+		}
+		return excerpt(console.Dim, e.Text, briefLines, full)
+	case board.EntryPrompt, board.EntrySummary, board.EntryNote:
+		return append([]console.Line{{console.Dim.Of(string(e.Kind) + ":")}}, excerpt(console.Dim, e.Text, briefLines, full)...)
+	}
+	return nil
+}
+
+// subject is the argument that says most about a call.
+func subject(call board.Call, full bool) string {
+	var args struct{ Command, Pattern, Path, URL, Outcome string }
+	if json.Unmarshal([]byte(call.Arguments), &args) == nil && !full {
+		if text := strings.Join(strings.Fields(strings.Join([]string{args.Command, args.Pattern, args.Path, args.URL, args.Outcome}, " ")), " "); text != "" {
+			return text
+		}
+	}
+	if full {
+		return call.Arguments
+	}
+	return board.Headline(call.Arguments, 100)
+}
+
+// excerpt quotes the start and the end of a long text.
+func excerpt(style console.Style, text string, most int, full bool) []console.Line {
+	lines := console.Quote(style, text)
+	if left := len(lines) - most; !full && left > 1 {
+		return slices.Replace(lines, most/2, most/2+left, console.Line{console.Dim.Of(fmt.Sprintf("  ┆ %d more lines, shown with --full", left))})
+	}
+	return lines
+}
+
+func describeResult(r board.Result, full bool) (lines []console.Line) {
+	for _, run := range r.Runs {
+		most := failureLines
+		if run.OK() {
+			most = briefLines
+		}
+		lines = append(append(lines, console.Line{console.Cyan.Of("$ "), console.Plain.Of(run.String())}), excerpt(console.Dim, run.Output, most, full)...)
+	}
+	if h := r.Handoff; h != nil {
+		lines = append(lines, console.Quote(console.Plain, strings.Join(slices.Concat([]string{h.Summary}, h.Findings, h.OpenQuestions), "\n- "))...)
+	}
+	if r.Review != nil {
+		lines = append(lines, console.Quote(console.Plain, r.Review.Summary)...)
+		for _, f := range r.Review.Findings {
+			lines = append(lines, console.Quote(console.Yellow, fmt.Sprintf("%s %s at %s:%d: %s", f.Priority, f.Kind, f.File, f.Line, f.Issue))...)
+		}
+	}
+	if r.Outcome.Kind == board.Passed {
+		return append(lines, console.Line{console.Green.Of("✓ passed")})
+	}
+	return append(append(lines, console.Line{console.Red.Of("✗ " + r.Outcome.Kind.Words())}), excerpt(console.Plain, r.Reason, failureLines, full)...)
+}
