@@ -92,6 +92,12 @@ func (b boardLook) matching(cards ...[]board.Card) []board.Card {
 
 func (b boardLook) offers(a board.Action) bool { return slices.Contains(b.Actions, a) }
 
+// forAll is the action, if any task takes it: given to the board, it goes to each of those.
+func (b boardLook) forAll(a board.Action) []board.Action {
+	takes := func(c board.Card) bool { return c.State != board.Waiting && slices.Contains(c.Actions, a) }
+	return pick(slices.ContainsFunc(b.Tasks, takes) || slices.ContainsFunc(b.Orchestrator, takes), []board.Action{a}, nil)
+}
+
 func (b boardLook) planAsk() *board.Ask {
 	if i := slices.IndexFunc(b.Asks, func(a board.Ask) bool { return a.Kind == board.AskPlan }); i >= 0 {
 		return &b.Asks[i]

@@ -114,6 +114,22 @@ func pick[T any](condition bool, yes, no T) T {
 
 func boardTitle(b board.Summary) string { return cmp.Or(board.Headline(b.Goal, 140), b.ID) }
 
+// standing does not show a board as moving when no hub is working on it.
+func standing(b board.Summary) board.State {
+	return pick(b.Dormant && b.State.Moving(), board.Paused, b.State)
+}
+
+// boardReason leaves out the count of finished tasks, which pages show as a bar.
+func boardReason(b board.Summary) string {
+	switch {
+	case b.Dormant && b.State.Moving():
+		return "stopped with its hub; resume it to go on"
+	case b.State == board.Running || b.State.Final():
+		return b.State.Words()
+	}
+	return b.Reason
+}
+
 func scripted(b board.Summary) bool { return strings.HasPrefix(b.Model, "demo/") }
 
 var stateIcons = map[board.State]string{

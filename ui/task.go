@@ -36,7 +36,7 @@ func (t taskLook) commentForm() string {
 	switch {
 	case t.asks(board.AskDiff), t.asks(board.AskQuestion):
 		return askID(*t.Ask)
-	case t.offers(board.ActTell), t.offers(board.ActRetry):
+	case t.offers(board.ActTell):
 		return "message"
 	}
 	return ""

@@ -1,0 +1,139 @@
+package ui
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// patience only ends a test that has already failed.
+const patience = 25 * time.Second
+
+// browsers bounds how many run at once.
+var browsers = make(chan struct{}, 2)
+
+// lacking skips a test that needs something, except in CI, where everything must be there.
+func lacking(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal("this test needs " + what)
+	}
+	t.Skip("this test needs " + what)
+}
+
+// window is a tab of a browser that has signed in.
+type window struct {
+	testing.TB
+	ctx    context.Context
+	origin string
+}
+
+// browse starts a browser of its own, and opens path by way of the sign-in link.
+func browse(t testing.TB, origin, path string) window {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium(t)), chromedp.WindowSize(1440, 900), chromedp.DisableGPU)
+	for _, flag := range []string{"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	options = append(options, chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	browsers <- struct{}{}
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(func() { stop(); <-browsers })
+	w := window{t, ctx, origin}.newTab()
+	w.do(chromedp.Navigate(SignInURL(origin, token, path)))
+	w.until(`localStorage.getItem("baton:key")`)
+	return w
+}
+
+func chromium(t testing.TB) string {
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	lacking(t, "Chromium on PATH")
+	return ""
+}
+
+// newTab fails the test if a script throws or the content policy blocks anything.
+func (w window) newTab() window {
+	ctx, stop := chromedp.NewContext(w.ctx)
+	require.NoError(w, chromedp.Do(ctx))
+	var listening sync.WaitGroup
+	w.Cleanup(func() { stop(); listening.Wait() })
+	messages := chromedp.Console(ctx)
+	listening.Go(func() {
+		for m, err := range messages {
+			if err == nil && m.Type == chromedp.ConsoleError || m.IsException() {
+				assert.Contains(w, m.Text, "Failed to load resource")
+			}
+		}
+	})
+	return window{w.TB, ctx, w.origin}
+}
+
+func (w window) do(steps ...chromedp.Action[chromedp.Void]) {
+	w.Helper()
+	ctx, stop := context.WithTimeout(w.ctx, patience)
+	defer stop()
+	require.NoError(w, chromedp.Do(ctx, steps...))
+}
+
+func (w window) visit(path string) {
+	w.Helper()
+	w.do(chromedp.Navigate(w.origin + path))
+}
+
+func (w window) click(selector string) {
+	w.Helper()
+	w.until(`document.querySelector(%q)?.checkVisibility()`, selector)
+	w.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (w window) write(selector, text string) {
+	w.Helper()
+	w.click(selector)
+	w.do(chromedp.KeyEvent(text))
+}
+
+// until waits for a JavaScript expression to be true, across navigations.
+func (w window) until(format string, args ...any) {
+	w.Helper()
+	expression := fmt.Sprintf(format, args...)
+	require.Eventually(w, func() bool {
+		holds, _ := chromedp.Run(w.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		return holds
+	}, patience, 10*time.Millisecond, expression)
+}
+
+func (w window) shows(selector, text string) {
+	w.Helper()
+	w.until(`document.querySelector(%q)?.textContent.includes(%q)`, selector, text)
+}
+
+func eval[T any](w window, expression string) T {
+	w.Helper()
+	value, err := chromedp.Run(w.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+	require.NoError(w, err)
+	return value
+}
+
+// next is the next thing that the hub is asked to do.
+func (f *fake) next(t testing.TB) any {
+	t.Helper()
+	select {
+	case what := <-f.asked:
+		return what
+	case <-time.After(patience):
+		t.Fatal("the hub was not asked to do anything")
+		return nil
+	}
+}
