@@ -61,7 +61,7 @@ func edits(s ui.Settings, tools modes.Permissions) []config.Edit {
 		config.Set(s.Model, "model"), config.Set(s.Agent, "agent"), config.Set(s.Profile, "profile"),
 		config.Set(s.Limits.Parallel, "parallel"), config.Set(s.Limits.Budget, "budget"), config.Set(s.Limits.Tokens, "tokens"),
 		config.Set(s.Limits.StageCalls, "stage_calls"), config.Set(s.Limits.StageMinutes, "stage_minutes"),
-		config.Set(s.Network, "sandbox", "network"), config.Set(s.Hosts, "sandbox", "hosts"),
+		config.Set(s.Network, "sandbox", "network"), config.Set(append([]string{}, s.Hosts...), "sandbox", "hosts"),
 		config.Set(s.Webhook, "notifications", "webhook"),
 	}
 	for _, tool := range slices.Sorted(maps.Keys(tools)) {
