@@ -90,13 +90,16 @@ func TestATakeoverLeavesAPausedBoardPaused(t *testing.T) {
 func TestLookingNeverHostsAndKeepsAPipedDiffExact(t *testing.T) {
 	w := newWorld(t)
 	w.set(board.Failed)
-	assert.Equal(t, patch, w.start("diff", "b").exits(0).out.String())
 	status := w.start("status", "b").exits(0).out.String()
 	assert.Contains(t, status, "baton retry b t")
 	assert.NotContains(t, status, "\x1b")
 	assert.Contains(t, w.start("__complete", "logs", "").exits(0).out.String(), "b\tfailed")
 	assert.Contains(t, w.start("__complete", "logs", "b", "").exits(0).out.String(), "t\tfailed")
 	assert.Zero(t, w.hosts)
+	hub := w.start("serve").await("Ctrl-C")
+	assert.Equal(t, patch, w.start("diff", "b").exits(0).out.String())
+	hub.interrupt()
+	hub.exits(0)
 }
 
 func TestSteeringSendsWhatWasTyped(t *testing.T) {

@@ -25,27 +25,35 @@ func diffCommand(a *app) *cobra.Command {
 	}
 	stat := cmd.Flags().Bool("stat", false, "list the files, without the patch")
 	paths := cmd.Flags().StringArray("path", nil, "only this `FILE`, from the repository's top folder; can be repeated")
-	cmd.RunE = a.looksAt(func(ctx context.Context, hub ui.Hub, v board.View, args []string) error {
+	cmd.RunE = a.runs(func(ctx context.Context, args []string) error {
 		query := board.DiffQuery{Task: arg(args, 1), Paths: *paths, Limit: math.MaxInt32}
 		if *stat {
 			query.Limit = -1
 		}
-		diff, err := hub.Diff(ctx, v.ID, query)
-		switch {
-		case err != nil:
-			return err
-		case a.json:
-			return a.out.JSON(diff)
-		case len(diff.Changes) == 0:
-			a.log.Printf("Nothing has changed.\n")
-		case *stat:
-			a.out.Lines(changeTable(diff.Changes)...)
-		case diff.Cut:
-			return fmt.Errorf("the diff is too large to print; pick files with --path, or use git on the branch %s", v.Branch)
-		default:
-			a.out.Patch(diff.Patch)
-		}
-		return nil
+		// Not through the hub: its JSON would mangle a file that is not UTF-8.
+		return a.read(ctx, func(ctx context.Context, hub ui.Hub) error { return a.showDiff(ctx, hub, arg(args, 0), query) })
 	})
 	return cmd
+}
+
+func (a *app) showDiff(ctx context.Context, hub ui.Hub, id string, query board.DiffQuery) error {
+	view, err := a.find(ctx, hub, id)
+	if err != nil {
+		return err
+	}
+	switch diff, err := hub.Diff(ctx, view.ID, query); {
+	case err != nil:
+		return err
+	case a.json:
+		return a.out.JSON(diff)
+	case len(diff.Changes) == 0:
+		a.log.Printf("Nothing has changed.\n")
+	case query.Limit < 0:
+		a.out.Lines(changeTable(diff.Changes)...)
+	case diff.Cut:
+		return fmt.Errorf("the diff is too large to print; pick files with --path, or use git on the branch %s", view.Branch)
+	default:
+		a.out.Patch(diff.Patch)
+	}
+	return nil
 }

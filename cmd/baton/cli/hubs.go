@@ -36,6 +36,11 @@ func (a *app) look(ctx context.Context, use func(context.Context, ui.Hub) error)
 			return err
 		}
 	}
+	return a.read(ctx, use)
+}
+
+// read calls use with the state on disk, whether or not a hub is running.
+func (a *app) read(ctx context.Context, use func(context.Context, ui.Hub) error) error {
 	hub, closer, err := a.Read(ctx, a.paths)
 	if err != nil {
 		return err
