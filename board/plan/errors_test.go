@@ -16,14 +16,15 @@ import (
 func TestErrorsGiveLineCauseAndFix(t *testing.T) {
 	t.Parallel()
 	const head = "tasks:\n  - id: api\n    title: x\n"
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 12; i++ {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 8))
+		fmt.Fprintf(&bomb, "a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 8))
 	}
 	for name, c := range map[string][2]string{
 		"cycle":              {head + "    needs: [b]\n  - {id: b, title: y, needs: api}", "p:4: the tasks form a cycle: api needs b needs api; remove"},
 		"unknown need":       {head + "  - id: b\n    title: y\n    needs: [apj]", `p:6: task "b" needs "apj", but no task has that id; did you mean "api"?`},
-		"unknown field":      {head + "    breif: y", `p:4: a task has no field "breif"; did you mean "brief"?`},
+		"unknown field":      {head + "    brieff: y", `p:4: a task has no field "brieff"; did you mean "brief"?`},
 		"another's field":    {head + "    depends_on: y", `p:4: a task has no field "depends_on"; did you mean "needs"?`},
 		"unknown plan field": {"task:\n  - id: a\n    title: x", `p:1: a plan has no field "task"; did you mean "tasks"?`},
 		"unknown mode":       {head + "    mode: codr", `p:4: task "api": no such mode`},
@@ -52,6 +53,8 @@ func TestErrorsGiveLineCauseAndFix(t *testing.T) {
 		"todo with no task":  {"---\ntodos:\n  - id: W2-A\n---\n#### Task W1-A: a", `p:3: the todo "W2-A" has no task heading`},
 		"empty":              {" \n", "p: the file is empty"},
 		"Latin-1":            {"- [ ] a\n- [ ] caf\xe9 au lait", "p:2: the text is not UTF-8"},
+		"colour codes":       {"- [ ] a\n\x1b[32m- [ ] b", "p:2: the text holds terminal colour codes"},
+		"boxes":              {strings.Repeat("# a\n", plan.MaxMarks+1), "boxes and headings"},
 		"binary":             {"a\x00b", "p:1: the file holds binary data"},
 		"size":               {strings.Repeat("x", plan.MaxSize+1), "p: the file is over 32 MB"},
 		"lines":              {strings.Repeat("x\n", plan.MaxLines+1), "lines; split the plan"},
@@ -59,7 +62,7 @@ func TestErrorsGiveLineCauseAndFix(t *testing.T) {
 		"YAML nesting":       {"tasks: " + strings.Repeat("[", 100_000), "nested over 32 levels"},
 		"JSON nesting":       {`{"tasks": ` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + "}", "nested over 32 levels"},
 		"alias of itself":    {"tasks: &a [*a]", "nested over 32 levels"},
-		"alias expansion":    {bomb + "tasks: *a11", "the plan expands to over"},
+		"alias expansion":    {bomb.String() + "tasks: *a11", "the plan expands to over"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -74,7 +77,7 @@ func TestProse(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{
 		"Make loans faster.", "Goal: make loans faster", "# Task 12: faster loans\n\nAdd an index.",
-		"Tasks:\n- one thing\n- another", "[See this](a.md)", "Write boxes so:\n```\n- [ ] a\n```",
+		"Tasks:\n- one thing\n- another", "[See this](a.md)", "```json\n\n```", "```json\n```", "Write boxes so:\n```\n- [ ] a\n```",
 	} {
 		_, err := plan.Read([]byte(text), plan.Options{})
 		assert.ErrorIs(t, err, plan.ErrProse, text)

@@ -24,14 +24,16 @@ func (l *line) fence() (fence, bool) {
 
 func (f fence) isMarkdown() bool { return f.info == "markdown" || f.info == "md" }
 
+func (l *line) isFrontMark() bool { return l.text == "---" && l.indent == 0 }
+
 // hideFrontMatter finds the YAML between two --- lines at the top. Under a title it must list todos to count.
 func (doc *document) hideFrontMatter() {
-	open := slices.IndexFunc(doc.lines, func(l line) bool { return l.raw == "---" })
+	open := slices.IndexFunc(doc.lines, func(l line) bool { return l.isFrontMark() })
 	if open < 0 {
 		return
 	}
 	rest := doc.lines[open+1:]
-	size := slices.IndexFunc(rest, func(l line) bool { return strings.TrimRight(l.raw, " ") == "---" })
+	size := slices.IndexFunc(rest, func(l line) bool { return l.isFrontMark() })
 	written := func(l line) bool { return l.text != "" }
 	if size < 0 || !slices.ContainsFunc(rest[size+1:], written) {
 		return

@@ -98,6 +98,8 @@ func TestOddities(t *testing.T) {
 		"a line written twice":      {"- [ ] 1.1 a\n- [ ] 1.1 a\n- [ ] 1.2 b", "1.1 1.2<1.1"},
 		"only criteria":             {"## Acceptance criteria\n- [ ] a\n- [ ] b", "1 2<1"},
 		"pasted in a fence":         {"´´´markdown\n- [ ] a\n- [ ] b\n´´´\n", "1 2<1"},
+		"YAML pasted in a fence":    {"´´´yaml\ntasks:\n- {id: a, run: x}\n´´´\n", "a"},
+		"no-break spaces":           {"## Task\u00a01:\u00a0a\n-\u00a0[x]\u00a0**Step\u00a01**", "1*"},
 		"a label like a YAML key":   {"tasks:\n  - [ ] a\n  - [ ] b", "1 2<1"},
 		"rules, not front matter":   {"---\nstatus: draft\n- [ ] a\n---\n- [ ] b", "1 2<1"},
 		"fence left open in a box":  {"- [ ] 1.1 a\n  ´´´go\n  x\n- [ ] 1.2 b", "1.1 1.2<1.1"},

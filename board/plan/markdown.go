@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -36,10 +37,18 @@ type box struct {
 
 func scanMarkdown(text string) (*document, error) {
 	doc := &document{text: text, lines: make([]line, 0, strings.Count(text, "\n")+1)}
-	start := 0
+	if at := strings.IndexByte(text, '\x1b'); at >= 0 {
+		return nil, fault(lineAt(text, at), "the text holds terminal colour codes", "remove them")
+	}
+	start, marks := 0, 0
 	for raw := range strings.Lines(text) {
-		doc.lines = append(doc.lines, scanLine(strings.TrimSuffix(raw, "\n"), start))
-		start += len(raw)
+		l := scanLine(strings.TrimSuffix(raw, "\n"), start)
+		if doc.lines, start = append(doc.lines, l), start+len(raw); l.box != nil || l.level > 0 {
+			marks++
+		}
+		if marks > MaxMarks {
+			return nil, fault(len(doc.lines), fmt.Sprintf("there are over %d boxes and headings", MaxMarks), "split the plan")
+		}
 	}
 	doc.hideFrontMatter()
 	doc.hideCode(doc.unwrap())
@@ -53,7 +62,7 @@ func scanMarkdown(text string) (*document, error) {
 
 func scanLine(raw string, start int) line {
 	rest := strings.TrimLeftFunc(raw, unicode.IsSpace)
-	l := line{raw: raw, text: strings.TrimRightFunc(rest, unicode.IsSpace), start: start}
+	l := line{raw: raw, text: tidy(rest), start: start}
 	margin := raw[:len(raw)-len(rest)]
 	l.indent = utf8.RuneCountInString(margin) + 3*strings.Count(margin, "\t")
 	title := strings.TrimLeft(rest, "#")
@@ -64,6 +73,9 @@ func scanLine(raw string, start int) line {
 	l.box = scanBox(rest, start+len(raw)-len(rest))
 	return l
 }
+
+// tidy trims text, and makes the no-break spaces of a pasted web page ordinary ones.
+func tidy(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\u00a0", " ")) }
 
 // cutBullet drops a list marker: -, *, + or a number.
 func cutBullet(text string) (string, bool) {
@@ -98,7 +110,7 @@ func scanBox(text string, offset int) *box {
 			b.optional, rest = true, rest[len(star):]
 		}
 	}
-	b.text = strings.TrimSpace(rest)
+	b.text = tidy(rest)
 	if len(mark) > 1 || len(mark) == 1 && !b.done && (mark[0] == 'p' || unicode.IsDigit(mark[0]) || unicode.IsLetter(mark[0]) && !hasID(b.text)) {
 		return nil
 	}

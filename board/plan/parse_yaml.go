@@ -56,7 +56,7 @@ func yamlFault(text string, err error) error {
 	if strings.Contains(cause, "max depth") {
 		return tooDeep(line)
 	}
-	if len(text) < 1<<20 {
+	if len(text) < 512<<10 {
 		line = firstFailingLine(text, err)
 	}
 	return fault(line, "this is not valid YAML: "+cause, yamlFix(cause))

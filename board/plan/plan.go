@@ -20,6 +20,7 @@ import (
 const (
 	MaxSize   = 32 << 20
 	MaxLines  = 1_000_000
+	MaxMarks  = 200_000   // boxes and headings in Markdown
 	MaxValues = 2_000_000 // in YAML or JSON, with aliases expanded
 	MaxDepth  = 32        // of lists and mappings
 )

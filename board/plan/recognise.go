@@ -14,6 +14,7 @@ func pattern(expr string) func() *regexp.Regexp {
 
 var (
 	jsonStart = pattern(`^\s*(?:\[\s*)?\{\s*["}]`)
+	dataFence = pattern("(?i)^\\s*```(?:jsonl?|ya?ml) *\\n")
 	flowStart = pattern(`^\s*\{\s*['\w]+\s*:`)
 	yamlKey   = pattern(`^(?:- +)?["']?[\w$-]+["']?:(?: |$)`)
 	yamlID    = pattern(`(?i)^- +(?:\{ *)?id:`)
@@ -21,6 +22,7 @@ var (
 
 // recognise hands text to the reader of its format.
 func recognise(text string, o Options) (*draft, error) {
+	text = unfence(text)
 	if body := skipTitle(text); jsonStart().MatchString(body) {
 		return readJSON(blankBefore(text, len(text)-len(body)), o)
 	}
@@ -36,6 +38,16 @@ func recognise(text string, o Options) (*draft, error) {
 		return nil, err
 	}
 	return readNative(root, text)
+}
+
+// unfence drops the fence around YAML or JSON that was pasted from a chat.
+func unfence(text string) string {
+	open := dataFence().FindString(text[:min(len(text), 100)])
+	inner, closed := strings.CutSuffix(strings.TrimRight(text, " \n"), "\n```")
+	if open == "" || !closed || strings.TrimSpace(inner) == strings.TrimSpace(open) || strings.Contains(inner[len(open):], "\n```") {
+		return text
+	}
+	return blankBefore(inner+"\n", len(open))
 }
 
 // skipTitle drops the blank lines, headings and comments at the top of text.

@@ -56,8 +56,10 @@ func (doc *document) excerpt(from, to int) string {
 	}
 	var out strings.Builder
 	for _, l := range doc.lines[from:to] {
-		if l.text != "" {
+		if l.text != "" && l.hidden {
 			out.WriteString(l.raw[margin:])
+		} else if l.text != "" {
+			out.WriteString(strings.TrimRight(l.raw[margin:], " \t"))
 		}
 		out.WriteByte('\n')
 	}

@@ -51,7 +51,7 @@ func TestOutputReadsBackAndFitsTheSchema(t *testing.T) {
 		}
 	}
 	assert.NoError(t, validate([]byte(`{"tasks": [{"id": 1, "run": true, "needs": "a"}]}`)))
-	assert.Error(t, validate([]byte(`{"tasks": [{"id": "a", "title": "x", "breif": "y"}]}`)))
+	assert.Error(t, validate([]byte(`{"tasks": [{"id": "a", "title": "x", "brieff": "y"}]}`)))
 	assert.Error(t, validate([]byte(`{"tasks": [{"id": "a"}]}`)))
 }
 
