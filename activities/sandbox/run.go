@@ -145,7 +145,10 @@ func (s *Sandbox) startUnclaimed(c Command, folder string, claim *os.File) (<-ch
 		return nil, err
 	}
 	failure := make(chan error, 1)
-	go func() { failure <- child.wait() }()
+	go func() {
+		failure <- child.wait()
+		s.keepSpare()
+	}()
 	return failure, nil
 }
 

@@ -168,6 +168,7 @@ func TestDeadSpareIsReplaced(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
 	r.ok("true")
+	require.Eventually(t, func() bool { return r.spare.Load() != nil }, patience, time.Millisecond)
 	spare := r.spare.Load().cmd.Process
 	require.NoError(t, spare.Kill())
 	_, err := spare.Wait()

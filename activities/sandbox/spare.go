@@ -73,11 +73,8 @@ func (c *child) wait() error {
 	return explained(c.cmd.Wait(), said)
 }
 
-// supervise hands a command to the spare supervisor, or else to a new one, and
-// leaves a spare for the next. Starting this large binary is a third of the cost
-// of a command, and the spare pays it while nothing waits.
+// supervise hands a command to the spare supervisor, or else to a new one.
 func (s *Sandbox) supervise(spec supervisor.Spec, stop, record *os.File) (*child, error) {
-	defer s.keepSpare()
 	if spare := s.spare.Swap(nil); spare != nil && spare.assign(spec, stop, record) == nil {
 		return spare, nil
 	}
@@ -88,13 +85,18 @@ func (s *Sandbox) supervise(spec supervisor.Spec, stop, record *os.File) (*child
 	return c, c.assign(spec, stop, record)
 }
 
+// keepSpare starts a supervisor for the next command. Starting this large binary
+// is a third of a command's cost, so it is best done between commands.
 func (s *Sandbox) keepSpare() {
+	if s.spare.Load() != nil {
+		return
+	}
 	spare, err := s.spawn(stdio{})
 	if err != nil {
 		return // the next command tries again, and reports it
 	}
 	if !s.spare.CompareAndSwap(nil, spare) {
-		go spare.dismiss()
+		spare.dismiss()
 		return
 	}
 	time.AfterFunc(spareLife, func() {

@@ -47,8 +47,9 @@ func startTree(wrapper []string, stdin, stdout, stderr *os.File) (*tree, error) 
 		return nil, fmt.Errorf("adopt orphaned processes: %w", err)
 	}
 	argv := slices.Concat(wrapper, []string{path, launcherLabel})
+	env := []string{launcher.Variable + "=1", "GOMAXPROCS=1"} // the runtime starts sooner with one
 	files := []uintptr{stdin.Fd(), stdout.Fd(), stderr.Fd(), theirs.Fd(), binary.Fd()}
-	pid, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{Env: []string{launcher.Variable + "=1"}, Files: files, Sys: childAttr()})
+	pid, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{Env: env, Files: files, Sys: childAttr()})
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", argv[0], err)
 	}
