@@ -30,6 +30,8 @@ func (f *follower) answer(ctx context.Context, hub ui.Hub, ask board.Ask, still 
 		case 'n':
 			c.Action = board.ActDeny
 			c.Text, err = f.person.Text(ctx, "What should it do instead? (Enter for no message)")
+		case 's':
+			c.Action = board.ActSkip
 		case 'f':
 			err = f.reviewTask(ctx, hub, &c)
 		case 'e':
@@ -56,13 +58,13 @@ func (f *follower) choose(ctx context.Context, ask board.Ask, leave string, c *b
 		}
 		return 't', nil
 	case ask.Kind == board.AskPlan:
-		return f.person.Choose(ctx, "Start these tasks?", "yes", "briefs", "edit", "no", leave)
+		return f.person.Choose(ctx, "Start?", "yes", "briefs", "edit", "no", leave)
 	case ask.Kind == board.AskDiff:
 		return f.person.Choose(ctx, "Land it?", "file by file", "yes", "no", leave)
 	case ask.Kind == board.AskLimit:
 		return f.person.Choose(ctx, "Go on?", "yes", "no", leave)
 	case ask.Kind == board.AskTrouble:
-		return f.person.Choose(ctx, "Try again?", "yes", "no", leave)
+		return f.person.Choose(ctx, "Try again?", "yes", "skip the task", leave)
 	case ask.Grant != "":
 		return f.person.Choose(ctx, "Allow it?", "yes, once", "always on this board", "no", leave)
 	}

@@ -131,6 +131,8 @@ func askSteps(id string, ask board.Ask) []console.Line {
 		return []console.Line{step("read the change", "diff %s", target), yes, no}
 	case ask.Kind == board.AskPlan:
 		return []console.Line{yes, step("yes, after changing them in your editor", "approve %s --edit", target), no}
+	case ask.Kind == board.AskTrouble:
+		return []console.Line{step("try again", "approve %s", target), step("go on without it", "skip %s", target)}
 	case ask.Grant != "":
 		return []console.Line{yes, step("yes, for the rest of the board", "approve %s --always", target), no}
 	}

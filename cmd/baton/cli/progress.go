@@ -35,7 +35,7 @@ func (p *progress) changes(v board.View, live bool) (lines []console.Line) {
 	for _, card := range cards {
 		now, before := moment{card.State, card.Reason}, p.told[card.ID]
 		p.told[card.ID] = now
-		if now != before && !(first && card.State.Final()) && worthTelling(card, before, live) {
+		if old := first && card.State.Final(); now != before && !old && worthTelling(card, before, live) {
 			lines = append(lines, stamped(console.Bold.Of(fmt.Sprintf("%-*s  ", width, card.ID)),
 				stateStyle(card.State).Of(fmt.Sprintf("%-9s  ", card.State.Words())), console.Plain.Of(doing(card))))
 		}

@@ -65,11 +65,11 @@ const taskHelp = `# Save and quit to send this to the board. To change nothing, 
 // changeTask adds or edits a task, as the flags say, or with none as the person writes it.
 func (a *app) changeTask(ctx context.Context, id string, action board.Action, task board.Task, flags taskFlags) error {
 	send := func(tasks []board.Task) error {
-		done := map[board.Action]string{board.ActAdd: "Added", board.ActEdit: "Changed"}[action]
+		words := []string{map[board.Action]string{board.ActAdd: "Added", board.ActEdit: "Changed"}[action]}
 		for _, t := range tasks {
-			done += " " + t.ID
+			words = append(words, t.ID)
 		}
-		return a.send(ctx, id, board.Command{Action: action, Tasks: tasks}, done+".")
+		return a.send(ctx, id, board.Command{Action: action, Tasks: tasks}, strings.Join(words, " ")+".")
 	}
 	if flags.apply(&task) {
 		return send([]board.Task{task})

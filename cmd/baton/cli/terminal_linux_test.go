@@ -62,7 +62,7 @@ func TestThePlanCanBeEditedBeforeItStarts(t *testing.T) {
 		w := newWorld(t)
 		typed := atTerminal(w)
 		w.set(board.NeedsYou, board.Ask{ID: 7, Kind: board.AskPlan, Tasks: []board.Task{{ID: "a", Title: "before"}}})
-		p := w.start("resume", "b").await("Start these tasks?")
+		p := w.start("resume", "b").await("Start?")
 		<-w.steered
 		typed("e\n")
 		p.await("after")

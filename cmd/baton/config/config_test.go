@@ -63,8 +63,8 @@ func TestFilesAsPeopleSaveThemReadAlike(t *testing.T) {
 func TestFaultsGiveLineCauseAndFix(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		"\nmodle: x":                                `:2: there is no setting "modle"; did you mean "model"?`,
-		"sandbox:\n  netwrok: open":                 `:2: there is no setting "sandbox.netwrok"; did you mean "network"?`,
+		"\nmdel: x":                                 `:2: there is no setting "mdel"; did you mean "model"?`,
+		"sandbox:\n  netwk: open":                   `:2: there is no setting "sandbox.netwk"; did you mean "network"?`,
 		"sandbox:\n  read: []\n  network: on":       `:3: sandbox.network: "on" is unknown`,
 		"budget: $5":                                ":1: budget must be a plain number",
 		"budget: 0":                                 ":1: budget must be above 0",

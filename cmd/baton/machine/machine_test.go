@@ -51,6 +51,6 @@ func TestASavedKeyMendsTheModel(t *testing.T) {
 }
 
 func TestDoctorGoesOnPastBrokenSettings(t *testing.T) {
-	found := statuses(t, newMachine(t, "modle: x", nil))
+	found := statuses(t, newMachine(t, "mdel: x", nil))
 	assert.Equal(t, []string{machine.Fail, machine.OK, machine.Warn}, []string{found["settings"], found["git"], found["model"]})
 }
