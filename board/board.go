@@ -22,6 +22,7 @@ type Board struct {
 	Kind    Kind   `json:"kind"`
 	Goal    string `json:"goal"`
 	Repo    string `json:"repo"`    // the user's checkout
+	GitDir  string `json:"git_dir"` // its common git directory
 	Project string `json:"project"` // names the hub's repository, workspaces and caches
 	Base    string `json:"base"`    // the commit that it started from
 	Rules   Rules  `json:"rules"`
@@ -52,6 +53,9 @@ type Rules struct {
 	Led bool `json:"led,omitempty"`
 	// Unseen starts the orchestrator's first tasks without asking.
 	Unseen bool `json:"unseen,omitempty"`
+	// AuthorName and AuthorEmail go on the commits.
+	AuthorName  string `json:"author_name"`
+	AuthorEmail string `json:"author_email"`
 	// Instructions is the repository's AGENTS.md or CLAUDE.md.
 	Instructions string   `json:"instructions,omitempty"`
 	Context      []string `json:"context,omitempty"`

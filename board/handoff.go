@@ -1,6 +1,9 @@
 package board
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // The outcomes that a worker may claim in a handoff.
 const (
@@ -85,4 +88,14 @@ func (r Review) Outcome() OutcomeKind {
 		return HeldForBug
 	}
 	return Held
+}
+
+// Objection is the first finding that keeps the change from landing, or "".
+func (r Review) Objection() string {
+	for _, f := range r.Findings {
+		if f.Verdict() != Ship {
+			return fmt.Sprintf("%s at %s:%d: %s", f.Priority, f.File, f.Line, f.Issue)
+		}
+	}
+	return ""
 }

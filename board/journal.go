@@ -12,13 +12,12 @@ type EntryKind string
 
 // The kinds of entry. The model sees the first four.
 const (
-	EntryPrompt   EntryKind = "prompt"   // a brief, a reminder or the user's message
-	EntryReply    EntryKind = "reply"    // from the model, stored before its calls run
-	EntryResult   EntryKind = "result"   // of one call
-	EntrySummary  EntryKind = "summary"  // stands for the conversation before it
-	EntryIntent   EntryKind = "intent"   // a call that changes something is about to run
-	EntrySnapshot EntryKind = "snapshot" // Text is the commit that holds the workspace's files
-	EntryNote     EntryKind = "note"     // for the reader alone
+	EntryPrompt  EntryKind = "prompt"  // a brief, a reminder or the user's message
+	EntryReply   EntryKind = "reply"   // from the model, stored before its calls run
+	EntryResult  EntryKind = "result"  // of one call
+	EntrySummary EntryKind = "summary" // stands for the conversation before it
+	EntryIntent  EntryKind = "intent"  // a call that changes something is about to run
+	EntryNote    EntryKind = "note"    // for the reader alone
 )
 
 // Entry is one step of a stage. A journal is only ever appended to.
@@ -45,6 +44,8 @@ type Entry struct {
 	Denied  bool    `json:"denied,omitempty"`
 	Changed bool    `json:"changed,omitempty"` // the call changed a file
 	Images  []Image `json:"images,omitempty"`
+	// Head is the commit that holds the workspace after a call that could have changed it.
+	Head string `json:"head,omitempty"`
 
 	// A result with a handoff or a review ends the stage.
 	Handoff    *Handoff    `json:"handoff,omitempty"`

@@ -97,8 +97,6 @@ type Candidate struct {
 	Conflicted []Ticket `json:"conflicted,omitempty"`
 	// Test is set if some check must run on To.
 	Test bool `json:"test,omitempty"`
-	// Red is set, by the test, if the board's check fails on To and is allowed to.
-	Red bool `json:"red,omitempty"`
 }
 
 // Merged is a ticket with its commit.

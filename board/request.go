@@ -77,6 +77,7 @@ type Command struct {
 	Tasks    []Task    `json:"tasks,omitempty"`    // to add or edit; with approve, the plan as edited
 	Limits   Limits    `json:"limits,omitzero"`
 	Host     string    `json:"host,omitempty"`
+	Repo     string    `json:"repo,omitempty"` // with set: where the user's checkout has moved to
 }
 
 // Acceptance is what accepting a board would do to the user's branch.

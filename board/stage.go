@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -136,4 +137,13 @@ type Change struct {
 	Deleted int    `json:"deleted"`
 	Binary  bool   `json:"binary,omitempty"`
 	Size    int64  `json:"size"`
+}
+
+// Gist is how the command ended, with the last thing that it said.
+func (r Run) Gist() string {
+	output := strings.TrimSpace(r.Output)
+	if output == "" {
+		return r.String()
+	}
+	return r.String() + ": " + Headline(output[strings.LastIndexByte(output, '\n')+1:], 120)
 }

@@ -2,7 +2,10 @@
 // stage and what the merge queue takes. It does no I/O, so workflows may call all of it.
 package board
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // DefaultMode is the mode of an agent task that names none.
 const DefaultMode = "coder"
@@ -81,4 +84,13 @@ func Headline(text string, width int) string {
 		return string(runes)
 	}
 	return strings.TrimSpace(string(runes[:width-1])) + "…"
+}
+
+// Clip keeps the start and the end of a text that is over limit bytes.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	head, tail := text[:limit/3], text[len(text)-limit*2/3:]
+	return strings.ToValidUTF8(fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", head, len(text)-len(head)-len(tail), tail), "")
 }

@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"slices"
+
 	"go.temporal.io/sdk/workflow"
 
 	"baton/activities/contract"
@@ -132,7 +134,7 @@ func (b *boardRun) decide(ctx workflow.Context) (start, resume []board.Node, err
 func (b *boardRun) publish(ctx workflow.Context, everything bool) error {
 	rows := contract.BoardRows{Board: b.Board, Version: version(ctx, b.Run), Status: b.Schedule.Status, Nodes: b.Schedule.Changes()}
 	if everything {
-		rows.Nodes = append([]board.Node(nil), b.Schedule.Nodes...)
+		rows.Nodes, rows.Again = slices.Clone(b.Schedule.Nodes), true
 	}
 	if len(rows.Nodes) == 0 && rows.Status == b.published {
 		return nil

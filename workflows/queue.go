@@ -91,13 +91,12 @@ func (q *queueRun) land(ctx workflow.Context) error {
 	if len(c.Merged) == 0 {
 		return nil
 	}
-	switch tested, whole, err := q.test(ctx, c); {
+	switch passed, whole, err := q.test(ctx, c); {
 	case !whole:
 		return nil
 	case err != nil:
 		return q.ask(ctx, c.Tickets(), err)
-	case tested.Passed:
-		c.Red = tested.Red
+	case passed:
 		return q.advance(ctx, c)
 	case q.Queue.Fail(c.Tickets()):
 		return q.turnAway(ctx, contract.Fate{Tickets: c.Tickets(), Outcome: board.MergeFailed, Commit: c.To})
@@ -106,23 +105,23 @@ func (q *queueRun) land(ctx workflow.Context) error {
 }
 
 // test runs the checks on a candidate. It gives up, with whole false, if one of its tasks withdraws.
-func (q *queueRun) test(ctx workflow.Context, c board.Candidate) (tested contract.Tested, whole bool, err error) {
+func (q *queueRun) test(ctx workflow.Context, c board.Candidate) (passed, whole bool, err error) {
 	if !c.Test {
-		return contract.Tested{Passed: true}, true, nil
+		return true, true, nil
 	}
 	testCtx, cancel := workflow.WithCancel(ctx)
 	running := start(testCtx, contract.StageQueue, contract.TestMerge, c)
 	for !running.IsReady() {
 		if err := workflow.Await(ctx, func() bool { return running.IsReady() || q.requests.Len() > 0 }); err != nil {
-			return tested, true, err
+			return false, true, err
 		}
 		if q.receive(ctx); slices.ContainsFunc(c.Tickets(), q.withdrawn) {
 			cancel()
-			return tested, false, nil
+			return false, false, nil
 		}
 	}
-	err = running.Get(ctx, &tested)
-	return tested, true, err
+	err = running.Get(ctx, &passed)
+	return passed, true, err
 }
 
 func (q *queueRun) withdrawn(t board.Ticket) bool {

@@ -80,6 +80,8 @@ type BoardRows struct {
 	Version board.Version `json:"version"`
 	Status  board.Status  `json:"status"`
 	Nodes   []board.Node  `json:"nodes,omitempty"`
+	// Again is set if Nodes is every task, changed or not.
+	Again bool `json:"again,omitempty"`
 }
 
 // AmendInput names a stored change to a board's tasks: a person's by its id, or the orchestrator's by its task.
@@ -132,12 +134,6 @@ type Request struct {
 type Verdict struct {
 	N       int           `json:"n"`
 	Outcome board.Outcome `json:"outcome"`
-}
-
-// Tested is how a candidate fared.
-type Tested struct {
-	Passed bool `json:"passed"`
-	Red    bool `json:"red,omitempty"`
 }
 
 // Fate is an outcome that the queue has decided for tickets that do not land.

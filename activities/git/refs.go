@@ -103,6 +103,18 @@ func (r *Repo) IsAncestor(ctx context.Context, ancestor, commit string) (bool, e
 	return r.git("merge-base", "--is-ancestor", ancestor, commit).test(ctx)
 }
 
+// MergeBase returns the commit at which two histories parted.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	if err := checkIDs(a, b); err != nil {
+		return "", err
+	}
+	base, err := r.git("merge-base", a, b).line(ctx)
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Output == "" {
+		return "", Refusal("your branch shares no history with the board; check out the branch that the board started from")
+	}
+	return base, err
+}
+
 // Save keeps head as a task's work. Snapshot and Collect do this themselves.
 func (r *Repo) Save(_ context.Context, board, task, head string) (err error) {
 	defer wrap(&err, "save the work of "+task)

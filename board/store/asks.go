@@ -46,8 +46,12 @@ func (s *Store) Ask(ctx context.Context, ask board.Ask) (*board.Answer, error) {
 // OpenAsks lists the latest ask of each task that is waiting for a person. One that has an answer
 // is still open: the answer never reached the board.
 func (s *Store) OpenAsks(ctx context.Context, id string) ([]board.Ask, error) {
+	return openAsks(s.read(ctx), id)
+}
+
+func openAsks(db *gorm.DB, id string) ([]board.Ask, error) {
 	var rows []askRow
-	err := s.read(ctx).Order("id").Find(&rows, `id IN (
+	err := db.Order("id").Find(&rows, `id IN (
 		SELECT max(asks.id) FROM asks JOIN tasks ON tasks.board = asks.board AND tasks.id = asks.task
 		WHERE asks.board = ? AND tasks.state = 'needs_you' GROUP BY asks.task)`, id).Error
 	return each(rows, askRow.ask), err

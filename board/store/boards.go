@@ -10,19 +10,19 @@ import (
 )
 
 type boardRow struct {
-	ID                  string `gorm:"primaryKey"`
-	Kind                board.Kind
-	Repo, Project, Base string
-	State               board.State
-	Status              board.Status `gorm:"serializer:json"`
-	Version             board.Version
-	Tip                 string
-	Red                 bool
-	Trouble, Notice     string
-	Usage               board.Usage `gorm:"embedded"`
-	Created, Changed    int64
-	Model, CheckCommand string
-	Goal                string
+	ID                          string `gorm:"primaryKey"`
+	Kind                        board.Kind
+	Repo, GitDir, Project, Base string
+	State                       board.State
+	Status                      board.Status `gorm:"serializer:json"`
+	Version                     board.Version
+	Tip                         string
+	Red                         bool
+	Trouble, Notice             string
+	Usage                       board.Usage `gorm:"embedded"`
+	Created, Changed            int64
+	Model, CheckCommand         string
+	Goal                        string
 }
 
 func (boardRow) TableName() string { return "boards" }
@@ -30,7 +30,7 @@ func (boardRow) TableName() string { return "boards" }
 // board has, of the rules, only what a summary shows.
 func (r boardRow) board() board.Board {
 	return board.Board{
-		ID: r.ID, Kind: r.Kind, Goal: r.Goal, Repo: r.Repo, Project: r.Project, Base: r.Base,
+		ID: r.ID, Kind: r.Kind, Goal: r.Goal, Repo: r.Repo, GitDir: r.GitDir, Project: r.Project, Base: r.Base,
 		Rules: board.Rules{Model: r.Model, Check: r.CheckCommand}, Status: r.Status, Tip: board.Tip{Commit: r.Tip, Red: r.Red},
 		Usage: r.Usage, Trouble: r.Trouble, Notice: r.Notice, Created: when(r.Created), Changed: when(r.Changed),
 	}
@@ -51,7 +51,7 @@ type ruleKey struct {
 // CreateBoard stores a new board with its tasks, and what the check said of the tree that it starts from.
 func (s *Store) CreateBoard(ctx context.Context, b board.Board, specs []board.Spec, first Trial) error {
 	row := boardRow{
-		ID: b.ID, Kind: b.Kind, Repo: b.Repo, Project: b.Project, Base: b.Base, State: b.State, Status: b.Status,
+		ID: b.ID, Kind: b.Kind, Repo: b.Repo, GitDir: b.GitDir, Project: b.Project, Base: b.Base, State: b.State, Status: b.Status,
 		Tip: b.Tip.Commit, Red: b.Tip.Red, Created: now(), Changed: now(), Model: b.Rules.Model, CheckCommand: b.Rules.Check, Goal: b.Goal,
 	}
 	return s.write(ctx, func(tx *gorm.DB) error {
@@ -66,8 +66,27 @@ func (s *Store) CreateBoard(ctx context.Context, b board.Board, specs []board.Sp
 
 // Board reads one board.
 func (s *Store) Board(ctx context.Context, id string) (board.Board, error) {
+	return s.board(s.read(ctx), id)
+}
+
+// Standing reads a board with its tasks and open asks, all as of one moment.
+func (s *Store) Standing(ctx context.Context, id string) (st board.Standing, err error) {
+	err = s.read(ctx).Transaction(func(tx *gorm.DB) (err error) {
+		if st.Board, err = s.board(tx, id); err != nil {
+			return err
+		}
+		if st.Records, err = records(tx, id); err != nil {
+			return err
+		}
+		st.Asks, err = openAsks(tx, id)
+		return err
+	})
+	return st, err
+}
+
+func (s *Store) board(db *gorm.DB, id string) (board.Board, error) {
 	var row boardRow
-	if err := s.read(ctx).Take(&row, "id = ?", id).Error; err != nil {
+	if err := db.Take(&row, "id = ?", id).Error; err != nil {
 		return board.Board{}, found(err, "there is no board %q; `baton status` lists them", id)
 	}
 	b, key := row.board(), ruleKey{id, row.Created}
@@ -76,7 +95,7 @@ func (s *Store) Board(ctx context.Context, id string) (board.Board, error) {
 		return b, nil
 	}
 	var rules rulesRow
-	if err := s.read(ctx).Take(&rules, "board = ?", id).Error; err != nil {
+	if err := db.Take(&rules, "board = ?", id).Error; err != nil {
 		return b, err
 	}
 	if b.Rules = rules.Rules; !b.State.Final() {
@@ -146,8 +165,8 @@ func (s *Store) SetNotice(ctx context.Context, id, notice string) error {
 }
 
 // SetRepo follows the user's checkout to another folder.
-func (s *Store) SetRepo(ctx context.Context, id, repo string) error {
-	return s.setColumn(ctx, id, "repo", repo)
+func (s *Store) SetRepo(ctx context.Context, id, repo, gitDir string) error {
+	return s.write(ctx, func(tx *gorm.DB) error { return tx.Updates(&boardRow{ID: id, Repo: repo, GitDir: gitDir}).Error })
 }
 
 func (s *Store) setColumn(ctx context.Context, id, column, value string) error {

@@ -96,3 +96,9 @@ func (s *Store) Inbox(ctx context.Context, id, task string) ([]board.Message, er
 	err := s.read(ctx).Order("id").Find(&rows, "board = ? AND task = ?", id, task).Error
 	return each(rows, func(r messageRow) board.Message { return board.Message{ID: r.ID, Text: r.Text} }), err
 }
+
+// Size is the bytes of a board's journals.
+func (s *Store) Size(ctx context.Context, id string) (bytes int64, err error) {
+	err = s.read(ctx).Raw("SELECT coalesce(sum(octet_length(entry)), 0) FROM entries WHERE board = ?", id).Scan(&bytes).Error
+	return bytes, err
+}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -17,6 +18,7 @@ type stageRow struct {
 	Fence          int
 	Started, Ended int64
 	Outcome        board.OutcomeKind
+	Landed         bool
 	Usage          board.Usage   `gorm:"embedded"`
 	Stage          board.Stage   `gorm:"serializer:json"`
 	Result         *board.Result `gorm:"serializer:json"`
@@ -90,7 +92,7 @@ func (s *Store) RecordLandings(ctx context.Context, id string, stages []board.St
 			errs = append(errs, tx.Exec("UPDATE boards SET tip = ?, red = ? WHERE id = ?", tip.Commit, tip.Red, id).Error)
 		}
 		for _, stage := range stages {
-			row := stageRow{Board: id, Task: stage.Task, N: stage.N, Ended: now(), Outcome: stage.Result.Outcome.Kind, Result: stage.Result}
+			row := stageRow{Board: id, Task: stage.Task, N: stage.N, Ended: now(), Outcome: stage.Result.Outcome.Kind, Landed: tip != nil, Result: stage.Result}
 			row.Stage, row.Stage.Result = stage, nil
 			errs = append(errs,
 				tx.Raw("SELECT coalesce(max(ended), ?) FROM stages WHERE board = ? AND task = ? AND n < ?", now(), id, stage.Task, stage.N).Scan(&row.Started).Error,
@@ -119,6 +121,23 @@ func (s *Store) Stages(ctx context.Context, id string, tasks ...string) ([]board
 	}
 	err := query.Find(&rows).Error
 	return each(rows, stageRow.stage), err
+}
+
+// LastLanded lists up to limit tasks that have landed, latest first.
+func (s *Store) LastLanded(ctx context.Context, id string, limit int) (tasks []string, err error) {
+	err = s.read(ctx).Model(&stageRow{}).Where("board = ? AND landed", id).Order("ended DESC").Limit(limit).Pluck("task", &tasks).Error
+	return tasks, err
+}
+
+// WorkSoFar is a stage's work as of its last tool call.
+func (s *Store) WorkSoFar(ctx context.Context, id board.StageID) (board.Work, error) {
+	stage, err := s.Stage(ctx, id)
+	if err != nil {
+		return board.Work{}, err
+	}
+	var last entryRow
+	err = ofStage(s.read(ctx), id).Order("seq DESC").Limit(1).Find(&last, "entry ->> 'head' IS NOT NULL").Error
+	return board.Work{Base: stage.Work.Base, Head: cmp.Or(last.Entry.Head, stage.Work.Head)}, err
 }
 
 // Timeline lists a board's stages by their start, with only the outcome of each result.

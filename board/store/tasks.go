@@ -121,8 +121,12 @@ func (s *Store) SetReason(ctx context.Context, id, task, reason string) error {
 
 // Records lists a board's tasks in the order in which they were added.
 func (s *Store) Records(ctx context.Context, id string) ([]board.Record, error) {
+	return records(s.read(ctx), id)
+}
+
+func records(db *gorm.DB, id string) ([]board.Record, error) {
 	var rows []taskRow
-	err := s.read(ctx).Order("position").Find(&rows, "board = ?", id).Error
+	err := db.Order("position").Find(&rows, "board = ?", id).Error
 	return each(rows, taskRow.record), err
 }
 

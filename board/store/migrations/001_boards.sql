@@ -5,6 +5,7 @@ CREATE TABLE boards (
   id TEXT PRIMARY KEY,
   kind TEXT NOT NULL,
   repo TEXT NOT NULL,
+  git_dir TEXT NOT NULL,
   project TEXT NOT NULL,
   base TEXT NOT NULL,
   state TEXT NOT NULL,
@@ -71,12 +72,15 @@ CREATE TABLE stages (
   started INTEGER NOT NULL,
   ended INTEGER NOT NULL,
   outcome TEXT NOT NULL,
+  landed INTEGER NOT NULL,
   calls INTEGER NOT NULL, input INTEGER NOT NULL, cached INTEGER NOT NULL,
   output INTEGER NOT NULL, cost REAL NOT NULL, unpriced INTEGER NOT NULL,
   stage TEXT NOT NULL,
   result TEXT,
   PRIMARY KEY (board, task, n)
 );
+
+CREATE INDEX stages_landed ON stages (board, ended) WHERE landed;
 
 CREATE TABLE entries (
   board TEXT NOT NULL REFERENCES boards ON DELETE CASCADE,

@@ -1,0 +1,198 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"baton/activities/git"
+	"baton/activities/stage"
+	"baton/board"
+	"baton/board/plan"
+)
+
+// offer is a board's work, merged with the user's branch as it is now.
+type offer struct {
+	board    board.Board
+	repo     *git.Repo
+	checkout git.Checkout
+	git.AcceptPlan
+}
+
+func (h *Hub) offer(ctx context.Context, id string) (o offer, err error) {
+	if o.board, o.repo, err = h.load(ctx, id); err != nil {
+		return o, err
+	}
+	if o.checkout, err = h.checkout(ctx, o.board); err != nil {
+		return o, err
+	}
+	o.AcceptPlan, err = o.repo.PlanAccept(ctx, o.checkout, id)
+	return o, refused(err)
+}
+
+// Acceptance says what accepting a board would do to the user's branch, and changes nothing of theirs.
+func (h *Hub) Acceptance(ctx context.Context, id string) (board.Acceptance, error) {
+	o, err := h.offer(ctx, id)
+	if err != nil {
+		return board.Acceptance{}, err
+	}
+	v, err := h.Board(ctx, id)
+	a := board.Acceptance{Board: id, Onto: o.Branch, Tip: o.Tip, Changes: changes(o.Changes), Conflicts: o.Conflicts, Message: commitMessage(v), PlanPath: o.board.Rules.PlanPath}
+	for _, obstacle := range o.InTheWay {
+		a.InTheWay = append(a.InTheWay, obstacle.Change)
+	}
+	for _, card := range v.Tasks {
+		for _, flag := range card.Flags {
+			if card.State == board.Done && flag.Kind != board.FlagHost && !slices.Contains(a.Flags, flag) {
+				a.Flags = append(a.Flags, flag)
+			}
+		}
+	}
+	warn := func(wanted bool, text string) {
+		if wanted {
+			a.Warnings = append(a.Warnings, text)
+		}
+	}
+	warn(v.Red, "The board is red: its check fails on this work.")
+	warn(v.Check == "", "The board has no check, so nothing has tested this work as a whole.")
+	warn(v.Finished < v.Total, fmt.Sprintf("Only %d of %d tasks have finished. You can accept the rest later.", v.Finished, v.Total))
+	return a, err
+}
+
+func commitMessage(v board.View) string {
+	lines := []string{board.Headline(v.Goal, 72), ""}
+	for _, card := range v.Tasks {
+		if card.Commit != "" {
+			lines = append(lines, "- "+card.Title)
+		}
+	}
+	return strings.TrimSpace(strings.Join(lines[:min(len(lines), 102)], "\n"))
+}
+
+// Accept commits the approved files on the user's branch, once the tree that results has been tested.
+func (h *Hub) Accept(ctx context.Context, id string, r board.AcceptRequest) (done board.Accepted, err error) {
+	o, err := h.offer(ctx, id)
+	if err != nil {
+		return done, err
+	}
+	if o.Tip != r.Tip {
+		return done, board.Errorf(board.Conflict, "more has landed on %s since you looked; review it again", o.board.Branch())
+	}
+	prepared, err := o.repo.PrepareAccept(ctx, o.AcceptPlan, r.Paths)
+	if err != nil {
+		return done, refused(err)
+	}
+	if i := slices.IndexFunc(prepared.Changes, func(c git.Change) bool { return c.Status == "deleted" }); i >= 0 && !r.Deletions {
+		return done, board.Errorf(board.Invalid, "this deletes %s, which needs a yes of its own", prepared.Changes[i].Path)
+	}
+	if done.Notes, err = h.testAccepted(ctx, o, prepared); err != nil {
+		return done, err
+	}
+	v, err := h.Board(ctx, id)
+	if err != nil {
+		return done, err
+	}
+	// Once it has begun, a commit runs to its end or is undone, whether or not the caller waits.
+	if done.Commit, err = o.repo.Accept(context.WithoutCancel(ctx), o.checkout, prepared, cmp.Or(strings.TrimSpace(r.Message), commitMessage(v))); err != nil {
+		return done, refused(err)
+	}
+	done.Branch, done.Files = o.Branch, len(prepared.Changes)
+	if r.Tick {
+		done.Notes = append(done.Notes, tick(o.board.Rules, v, len(prepared.Changes) == len(o.Changes) && len(o.Conflicts) == 0))
+	}
+	return done, nil
+}
+
+// testAccepted runs the board's check on a tree that the merge queue never saw.
+func (h *Hub) testAccepted(ctx context.Context, o offer, prepared git.Prepared) (notes []string, err error) {
+	b := o.board
+	runs, err := h.Store.Trial(ctx, b.ID, prepared.Tree)
+	if err != nil || b.Rules.Check == "" || passesOn(runs, b.Rules.Check) {
+		return nil, err
+	}
+	defer h.duty.try(b.ID)()
+	trial := stage.Trial{Site: site(b, boardCheck(b, b.Tip.Red)), Purpose: "accept", Commit: prepared.Commit, Patient: true}
+	if trial.Grants, err = h.Store.Grants(ctx, b.ID); err != nil {
+		return nil, err
+	}
+	if runs, err = h.Runner.Try(ctx, trial); b.State.Final() {
+		err = errors.Join(err, h.sweep(context.WithoutCancel(ctx), b))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if failure := stage.Failure(runs); failure != nil {
+		return nil, board.Errorf(board.Conflict, "%s on what your branch would become, so nothing was changed:\n\n%s\n\nApprove the files that belong together, or merge %s by hand.",
+			failure, strings.TrimSpace(board.Clip(failure.Output, 3000)), b.Branch())
+	}
+	return []string{runs[len(runs)-1].String() + " on the result."}, h.FinishTrial(ctx, trial, runs)
+}
+
+// tick marks the finished tasks in the plan that a board came from, and says how that went.
+func tick(rules board.Rules, v board.View, whole bool) string {
+	switch {
+	case rules.PlanPath == "":
+		return "Nothing was ticked: the board did not come from a plan file."
+	case !whole:
+		return "Nothing was ticked, because some files were left out."
+	}
+	var ids []string
+	for _, card := range v.Tasks {
+		if card.State == board.Done {
+			ids = append(ids, card.ID)
+		}
+	}
+	if err := tickFile(rules, ids); err != nil {
+		return "Nothing was ticked: " + err.Error()
+	}
+	return "Ticked the finished tasks in " + rules.PlanPath + ". That change is not committed."
+}
+
+func tickFile(rules board.Rules, ids []string) error {
+	path, err := filepath.EvalSymlinks(rules.PlanPath)
+	if err != nil {
+		return err
+	}
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	ticked, err := plan.Tick(source, plan.Options{Name: rules.PlanPath, Tag: rules.PlanTag}, ids)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, ticked, 0o644)
+}
+
+// Push sends a board's branch to the user's remote, and may open a pull request with the report as its body.
+func (h *Hub) Push(ctx context.Context, id string, r board.PushRequest) (board.Pushed, error) {
+	b, repo, err := h.load(ctx, id)
+	if err != nil {
+		return board.Pushed{}, err
+	}
+	c, err := h.checkout(ctx, b)
+	if err != nil {
+		return board.Pushed{}, err
+	}
+	if skipped, err := repo.Mirror(ctx, c, id); err != nil || skipped != "" {
+		return board.Pushed{}, cmp.Or(err, board.Errorf(board.Conflict, "your %s differs from the board's (%s); push it yourself if that is what you want", b.Branch(), skipped))
+	}
+	to := git.Destination{Remote: r.Remote, Branch: b.Branch(), Base: c.Branch}
+	if !r.PullRequest {
+		pushed, err := c.Push(ctx, to)
+		return board.Pushed(pushed), refused(err)
+	}
+	report, err := h.Report(ctx, id)
+	if err != nil {
+		return board.Pushed{}, err
+	}
+	pushed, err := c.PullRequest(ctx, to, id, board.Headline(b.Goal, 72), report.Markdown())
+	return board.Pushed(pushed), refused(err)
+}

@@ -1,0 +1,133 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"baton/activities/git"
+	"baton/board"
+)
+
+// litter is a leftover, and the way to be rid of it.
+type litter struct {
+	board.Leftover
+	remove func() error
+}
+
+// Clean lists what can be freed, and frees it if asked. Work that exists nowhere else goes only with Unlanded.
+func (h *Hub) Clean(ctx context.Context, r board.CleanRequest) ([]board.Leftover, error) {
+	find := h.findLitter
+	if r.Board != "" {
+		find = func(ctx context.Context) ([]litter, error) { return h.boardLitter(ctx, r.Board) }
+	}
+	found, err := find(ctx)
+	leftovers := []board.Leftover{}
+	for _, l := range found {
+		if r.Delete && err == nil && (r.Unlanded || !l.Unlanded) {
+			err = l.remove()
+			l.Deleted = err == nil
+		}
+		leftovers = append(leftovers, l.Leftover)
+	}
+	return leftovers, err
+}
+
+// findLitter lists the caches and workspaces of projects with no open board, and the folders that open made.
+func (h *Hub) findLitter(ctx context.Context) (found []litter, err error) {
+	open, err := h.Store.OpenBoards(ctx)
+	if err != nil {
+		return nil, err
+	}
+	projects, _ := os.ReadDir(h.Projects.Dir)
+	for _, entry := range projects {
+		id := entry.Name()
+		if h.duty.tries("") || slices.ContainsFunc(open, func(b board.Board) bool { return b.Project == id }) {
+			continue
+		}
+		p, err := h.Projects.Open(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		name, _, _ := strings.Cut(id, "_")
+		if bytes := size(p.Dir) - size(p.Repo.Dir()); bytes > 0 {
+			found = append(found, litter{board.Leftover{What: "build caches and workspaces of " + name, Bytes: bytes}, func() error {
+				return errors.Join(h.Runner.Sweep(ctx, id, func(id string) bool { return h.inUse(ctx, id) }, true),
+					removeAll(p.Tasks.Caches), removeAll(p.Queue.Caches), p.Repo.Compact(ctx))
+			}})
+		}
+	}
+	folders, _ := filepath.Glob(h.folder("*", "*"))
+	for _, dir := range folders {
+		found = append(found, litter{board.Leftover{What: dir + ", where you may have made changes", Bytes: size(dir), Unlanded: true}, func() error { return removeAll(dir) }})
+	}
+	return found, nil
+}
+
+// boardLitter is a finished board itself. The user's copy of its branch stays.
+func (h *Hub) boardLitter(ctx context.Context, id string) ([]litter, error) {
+	b, repo, err := h.load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if !b.State.Final() {
+		return nil, board.Errorf(board.Conflict, "board %s is %s; cancel it first", id, b.State.Words())
+	}
+	records, err := h.Store.Records(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	var only []string // what exists nowhere else
+	for _, r := range records {
+		if r.State != board.Done && !r.Progress.Work.Empty() {
+			only = append(only, "the work of task "+r.ID)
+		}
+	}
+	if _, err := (git.Checkout{Root: b.Repo, CommonDir: b.GitDir}).ResolveRange(ctx, b.Tip.Commit); err != nil && b.Tip.Commit != b.Base {
+		only = append(only, "a branch that your repository does not have")
+	}
+	folder := filepath.Dir(h.folder(id, ""))
+	if size(folder) > 0 {
+		only = append(only, "the folders that you opened")
+	}
+	what := fmt.Sprintf("board %s, with its transcripts", id)
+	if len(only) > 0 {
+		what += " and " + board.Headline(strings.Join(only, ", "), 200)
+	}
+	bytes, err := h.Store.Size(ctx, id)
+	return []litter{{board.Leftover{What: what, Bytes: bytes + size(folder), Unlanded: len(only) > 0}, func() error {
+		defer h.feed.send(board.Event{Board: id})
+		if err := errors.Join(removeAll(folder), repo.Forget(ctx, id)); err != nil {
+			return err
+		}
+		return h.Store.RemoveBoard(ctx, id)
+	}}}, err
+}
+
+func size(dir string) (bytes int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				bytes += info.Size()
+			}
+		}
+		return nil
+	})
+	return bytes
+}
+
+// removeAll also removes read-only folders, such as those of Go's module cache.
+func removeAll(dir string) error {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,69 @@
+// Package project lays out what Baton keeps for each of the user's repositories: a bare
+// repository, workspaces and build caches.
+package project
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"baton/activities/git"
+)
+
+// Project is one repository's folder.
+type Project struct {
+	Dir  string
+	Repo *git.Repo
+	// Tasks is where workers work. Queue is where merged trees are tested: no worker can write there.
+	Tasks, Queue Bench
+}
+
+// Bench is a pool of workspaces and the build caches that they share.
+type Bench struct {
+	*git.Pool
+	Caches string
+}
+
+// ID names the project of a checkout. Linked worktrees share one.
+func ID(c git.Checkout) string {
+	name := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || r == '-' {
+			return r
+		}
+		return -1
+	}, strings.ToLower(filepath.Base(filepath.Dir(c.CommonDir))))
+	return fmt.Sprintf("%.30s_%.5x", name, sha256.Sum256([]byte(c.CommonDir)))
+}
+
+// Shelf holds the projects of one state folder.
+type Shelf struct {
+	Dir string
+
+	mu   sync.Mutex
+	open map[string]*Project
+}
+
+// Open returns a project, creating its folder if need be.
+func (s *Shelf) Open(ctx context.Context, id string) (*Project, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p := s.open[id]; p != nil {
+		return p, nil
+	}
+	dir := filepath.Join(s.Dir, id)
+	repo, err := git.Open(ctx, filepath.Join(dir, "repo.git"))
+	if err != nil {
+		return nil, err
+	}
+	bench := func(name string) Bench {
+		return Bench{git.NewPool(repo, filepath.Join(dir, name)), filepath.Join(dir, name+"-caches")}
+	}
+	if s.open == nil {
+		s.open = map[string]*Project{}
+	}
+	s.open[id] = &Project{Dir: dir, Repo: repo, Tasks: bench("tasks"), Queue: bench("queue")}
+	return s.open[id], nil
+}

@@ -1,0 +1,155 @@
+package host
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"baton/activities/project"
+	"baton/board"
+	"baton/board/store"
+	"baton/cmd/baton/config"
+)
+
+// Backup writes the store and the bare repositories to a zip file, beside a running hub or not.
+// Temporal's file is left out: it could not be copied as of the same moment, and a board with
+// no workflow gets a new one that goes on from the store.
+func Backup(ctx context.Context, paths config.Paths, archive string) error {
+	if _, err := os.Stat(filepath.Join(paths.State, storeFile)); err != nil {
+		return board.Errorf(board.Invalid, "there is nothing to back up in %s", paths.State)
+	}
+	scratch, err := os.MkdirTemp(paths.State, "backup-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	// The store goes first: git only gains objects, so it then holds every commit that the copy names.
+	s, err := store.OpenToRead(ctx, filepath.Join(paths.State, storeFile))
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(s.Backup(ctx, filepath.Join(scratch, storeFile)), s.Close()); err != nil {
+		return err
+	}
+	file, err := renameio.NewPendingFile(archive, renameio.WithPermissions(0o600))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }()
+	out := zip.NewWriter(file)
+	if err := cmp.Or(addTree(out, scratch, storeFile), addRepos(out, paths.State), out.Close()); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}
+
+// addRepos adds each repository's objects last, so that they include all that its refs name.
+func addRepos(out *zip.Writer, state string) error {
+	parts, err := fs.Glob(os.DirFS(state), projectsDir+"/*/repo.git/*")
+	for _, objects := range []bool{false, true} {
+		for _, part := range parts {
+			if err == nil && (filepath.Base(part) == "objects") == objects {
+				err = addTree(out, state, part)
+			}
+		}
+	}
+	return err
+}
+
+// addTree passes over the temporary files that a running hub removes meanwhile.
+func addTree(out *zip.Writer, root, top string) error {
+	return fs.WalkDir(os.DirFS(root), top, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir():
+			_, err = out.Create(name + "/")
+		case entry.Type().IsRegular():
+			err = addFile(out, root, name)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+}
+
+func addFile(out *zip.Writer, root, name string) error {
+	from, err := os.Open(filepath.Join(root, name))
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	header := &zip.FileHeader{Name: name} // git's objects are compressed already
+	if name == storeFile {
+		header.Method = zip.Deflate
+	}
+	to, err := out.CreateHeader(header)
+	if err == nil {
+		_, err = io.Copy(to, from)
+	}
+	return err
+}
+
+// Restore unpacks a backup into a state folder that holds no boards. The caller holds its lock.
+func Restore(ctx context.Context, paths config.Paths, archive string) error {
+	for _, name := range []string{storeFile, "temporal.db"} {
+		if _, err := os.Stat(filepath.Join(paths.State, name)); err == nil {
+			return board.Errorf(board.Conflict, "%s already holds boards; move it aside, or point BATON_HOME at an empty folder", paths.State)
+		}
+	}
+	in, err := zip.OpenReader(archive)
+	if err == nil {
+		defer in.Close()
+		_, err = fs.Stat(in, storeFile)
+	}
+	if err != nil {
+		return board.Errorf(board.Invalid, "%s is not a backup that `baton backup` wrote: %v", archive, err)
+	}
+	scratch, err := os.MkdirTemp(paths.State, "restore-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if err := os.CopyFS(scratch, in); err != nil {
+		return fmt.Errorf("unpack %s: %w", archive, err)
+	}
+	if err := alignBranches(ctx, scratch); err != nil {
+		return err
+	}
+	if err := os.Rename(filepath.Join(scratch, projectsDir), filepath.Join(paths.State, projectsDir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.Rename(filepath.Join(scratch, storeFile), filepath.Join(paths.State, storeFile))
+}
+
+// alignBranches takes back what landed between the copying of the store and that of git, since
+// the store does not know of it. Those tasks land again.
+func alignBranches(ctx context.Context, dir string) error {
+	s, err := store.Open(ctx, filepath.Join(dir, storeFile))
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	boards, err := s.OpenBoards(ctx)
+	shelf := project.Shelf{Dir: filepath.Join(dir, projectsDir)}
+	for _, b := range boards {
+		p, err := shelf.Open(ctx, b.Project)
+		if err != nil {
+			return err
+		}
+		if tip, err := p.Repo.Tip(ctx, b.ID); err == nil {
+			if err := p.Repo.Advance(ctx, b.ID, tip, b.Tip.Commit); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}

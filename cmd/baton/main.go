@@ -1,0 +1,13 @@
+// Baton turns a goal or a plan into tested commits.
+package main
+
+import (
+	"os"
+
+	"baton/cmd/baton/cli"
+	"baton/cmd/baton/host"
+)
+
+func main() {
+	os.Exit(cli.Main(cli.Wiring{Host: host.Start, Read: host.Read, Backup: host.Backup, Restore: host.Restore}))
+}
