@@ -28,7 +28,7 @@ type tab struct {
 }
 
 var (
-	columnsTab  = tab{"Board", "", "kanban", true}
+	columnsTab  = tab{"Board", "", "square-kanban", true}
 	graphTab    = tab{"Graph", "/graph", "workflow", true}
 	timelineTab = tab{"Timeline", "/timeline", "chart-gantt", true}
 	acceptTab   = tab{"Changes", "/accept", "file-diff", false}

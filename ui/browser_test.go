@@ -104,6 +104,11 @@ func (w window) write(selector, text string) {
 	w.do(chromedp.KeyEvent(text))
 }
 
+// press is for shortcuts. chromedp.KeyEvent would also type the key, even where the page prevents that.
+func (w window) press(key string) {
+	eval[bool](w, fmt.Sprintf(`document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: %q, bubbles: true}))`, key))
+}
+
 // until waits for a JavaScript expression to be true, across navigations.
 func (w window) until(format string, args ...any) {
 	w.Helper()

@@ -36,7 +36,7 @@ func (t taskLook) commentForm() string {
 	switch {
 	case t.asks(board.AskDiff), t.asks(board.AskQuestion):
 		return askID(*t.Ask)
-	case t.offers(board.ActTell):
+	case t.offers(board.ActTell) && !t.asks(board.AskApproval):
 		return "message"
 	}
 	return ""

@@ -277,7 +277,7 @@ func taskHead(t taskLook) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = icon("kanban").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = icon("square-kanban").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -31,7 +31,7 @@ func Lines(patch string) []Line {
 	var before, after int
 	inHunk := false
 	for text := range strings.Lines(patch) {
-		text = reveal(strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"))
+		text = Reveal(strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"))
 		switch {
 		case strings.HasPrefix(text, "@@ "):
 			before, after, inHunk = start(text, " -"), start(text, " +"), true
@@ -58,8 +58,8 @@ func start(header, side string) (line int) {
 	return line
 }
 
-// reveal spells out the characters that would make code read differently from how it runs.
-func reveal(text string) string {
+// Reveal spells out the characters that would make code read differently from how it runs.
+func Reveal(text string) string {
 	hides := func(r rune) bool { return r == '\r' || r >= 0x202A && r <= 0x202E || r >= 0x2066 && r <= 0x2069 }
 	if !strings.ContainsFunc(text, hides) {
 		return text

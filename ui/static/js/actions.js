@@ -60,7 +60,7 @@ function complain(source, message) {
   if (!(source instanceof HTMLFormElement && source.isConnected) || source.matches(".row")) return toast(message, true);
   const note = make("p", { id: `error-${Date.now()}`, className: "error", role: "alert" }, message);
   note.dataset.own = "";
-  source.insertBefore(note, source.querySelector(":scope > .buttons"));
+  source.insertBefore(note, source.querySelector(":scope > :is(.buttons, .dock)"));
   note.scrollIntoView({ block: "nearest" });
 }
 

@@ -54,8 +54,7 @@ async function load(id) {
   try {
     const response = await request(region.dataset.src ?? location.href, { headers: { "X-Baton-Part": "1" } });
     const html = await response.text();
-    if (html !== state.html) await put(region, html);
-    state.html = html;
+    if (html !== state.html) state.html = (await put(region, html)) ? html : undefined;
   } catch (error) {
     fail(region, error);
   }
@@ -75,20 +74,22 @@ function fail(region, error) {
   }
 }
 
-/** @param {HTMLElement} region @param {string} html */
+/** @param {HTMLElement} region @param {string} html @returns {Promise<boolean>} whether the region is now just html */
 async function put(region, html) {
   const template = document.createElement("template");
   template.innerHTML = html;
   await highlight(template.content);
-  if (!region.isConnected) return;
+  if (!region.isConnected) return false;
   const keepPlace = holdFeed(region), { id } = region;
+  let whole = true;
   if ("lazy" in region.dataset || region.matches("button")) region.replaceWith(template.content);
-  else morph(region, template.content, nested);
+  else whole = morph(region, template.content, nested);
   keepPlace();
   watchLazy();
   const fresh = document.getElementById(id);
   if (fresh && "again" in fresh.dataset) refresh(id);
   emit(fresh ?? document, "baton:shown");
+  return whole;
 }
 
 /** A region follows its parent to a new address. @param {HTMLElement} old @param {HTMLElement} fresh */

@@ -19,20 +19,24 @@ const inUse = (element) => element.matches("[data-own], dialog[open]") ||
  * @param {HTMLElement} region
  * @param {DocumentFragment} html
  * @param {(old: HTMLElement, fresh: HTMLElement) => void} nested
+ * @returns {boolean} false if some of the old page had to stay for the person's sake
  */
 export function morph(region, html, nested) {
   const focused = document.activeElement;
+  let whole = true;
+  const spare = () => (whole = false);
   Idiomorph.morph(region, [...html.children], {
     morphStyle: "outerHTML",
     callbacks: {
       beforeNodeMorphed(old, fresh) {
         if (!(old instanceof HTMLElement) || old === region) return true;
         if (old.dataset.src && fresh.dataset.src) return nested(old, fresh), false;
-        return !touched.has(old) && !old.matches("[data-keep], dialog[open]");
+        return touched.has(old) || old.matches("dialog[open]") ? spare() : !old.matches("[data-keep]");
       },
-      beforeNodeRemoved: (old) => !(old instanceof Element && inUse(old)),
+      beforeNodeRemoved: (old) => (old instanceof Element && inUse(old) ? spare() : true),
       beforeAttributeUpdated: (name) => name !== "open" && name !== "aria-busy",
     },
   });
   if (focused !== document.activeElement && focused?.isConnected) focused.focus({ preventScroll: true });
+  return whole;
 }
