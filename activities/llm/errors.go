@@ -3,6 +3,7 @@ package llm
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // ErrOverflow means that the conversation is too long for the model. The caller compacts it.
@@ -17,3 +18,13 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string { return fmt.Sprintf("%s: %s. %s", r.Model, r.Cause, r.Fix) }
+
+// Trouble is a failed attempt that may go better later. A [Pool] waits it out.
+type Trouble struct {
+	Cause      string
+	RetryAfter time.Duration // the least time to wait, if known
+	// Shared means that the provider is in trouble, and not only this stream, so every caller should wait.
+	Shared bool
+}
+
+func (t *Trouble) Error() string { return t.Cause }

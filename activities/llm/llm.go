@@ -30,9 +30,8 @@ type Message struct {
 	IsError bool   `json:"is_error,omitempty"`
 	// Images go on user messages and tool results.
 	Images []Image `json:"images,omitempty"`
-	// Native is an assistant's reply in its provider's own form, with the signed reasoning that the
-	// provider wants back. Only the model that wrote it reads it, in place of Text and Calls,
-	// so clear it if you change those.
+	// Native is what an assistant's reply holds besides Text and Calls, such as the signed reasoning
+	// that its provider wants back. Store it as it is. Only the model that wrote it reads it.
 	Native json.RawMessage `json:"native,omitempty"`
 }
 
@@ -107,6 +106,7 @@ type Model interface {
 }
 
 // Embedder turns texts into vectors, one for each text and in the same order.
+// It does not wait out trouble, so that a search can go on without it.
 type Embedder interface {
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }
