@@ -16,6 +16,10 @@ func (f *follower) answer(ctx context.Context, hub ui.Hub, ask board.Ask, still 
 		ask.Tasks = tasks
 	}
 	f.log.Lines(describeAsk(ask)...)
+	if ask.Kind == board.AskDiff {
+		diff, _ := hub.Diff(ctx, f.board, board.DiffQuery{Task: ask.Task, Limit: -1}) // reading file by file reports a failure
+		f.log.Lines(changeTable(diff.Changes)...)
+	}
 	c, leave := board.Command{Task: ask.Task, Ask: ask.ID}, "later"
 	if still {
 		leave = "quit"

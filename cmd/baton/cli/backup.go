@@ -17,10 +17,10 @@ func backupCommand(a *app) *cobra.Command {
 		Use:     "backup [FILE]",
 		Short:   "Save every board, with its work, to an archive",
 		Long:    "Save every board, with its transcripts and its work, to a new archive. The hub may be running.",
-		Example: "  baton backup\n  baton backup ~/baton.tar.gz",
+		Example: "  baton backup\n  baton backup ~/baton.zip",
 		Args:    takes(0, 1),
 		RunE: a.runs(func(ctx context.Context, args []string) error {
-			archive, err := filepath.Abs(cmp.Or(arg(args, 0), time.Now().Format("baton-20060102-150405.tar.gz")))
+			archive, err := filepath.Abs(cmp.Or(arg(args, 0), time.Now().Format("baton-20060102-150405.zip")))
 			if err != nil {
 				return err
 			}

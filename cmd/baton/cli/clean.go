@@ -69,6 +69,8 @@ func (a *app) showLeftovers(r board.CleanRequest, leftovers []board.Leftover) er
 		switch a.out.Lines(console.Table(rows)...); {
 		case len(rows) == 0:
 			a.out.Printf("There is nothing to clean.\n")
+		case total == 0:
+			a.out.Printf("Nothing was deleted.\n")
 		case r.Delete:
 			a.out.Printf("Freed %s.\n", humanize.Bytes(total))
 		default:

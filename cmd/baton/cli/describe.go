@@ -68,7 +68,7 @@ func headline(v board.View) []console.Line {
 		console.Bold.Of("Board " + v.ID + ": "), stateStyle(v.State).Of(standing(v.Summary)),
 		console.Plain.Of(" · " + strings.Join(append(figures(v), "branch "+v.Branch), " · ")),
 	}}
-	if v.Reason != "" && v.State != board.Done {
+	if v.Reason != "" && !v.State.Final() && !v.State.Moving() {
 		lines = append(lines, console.Line{console.Plain.Of(v.Reason)})
 	}
 	return lines
@@ -87,12 +87,18 @@ func step(what, format string, args ...any) console.Line {
 	return console.Line{console.Cyan.Of("  baton " + fmt.Sprintf(format, args...)), console.Dim.Of("# " + what)}
 }
 
-// nextSteps says what waits for a person, with the exact commands that move it on.
-func nextSteps(v board.View) (lines []console.Line) {
+// nextSteps is what waits for a person, and then what can be done with the board.
+func nextSteps(v board.View) []console.Line {
+	if steps := boardSteps(v); len(steps) > 0 {
+		return slices.Concat(needs(v), []console.Line{nil}, console.Table(steps))
+	}
+	return needs(v)
+}
+
+// needs says what waits for a person, with the exact commands that move it on.
+func needs(v board.View) (lines []console.Line) {
 	section := func(about []console.Line, steps []console.Line) {
-		if len(steps) > 0 {
-			lines = slices.Concat(lines, []console.Line{nil}, about, console.Table(steps))
-		}
+		lines = slices.Concat(lines, []console.Line{nil}, about, console.Table(steps))
 	}
 	for _, ask := range v.Asks[:min(len(v.Asks), mostNeeds)] {
 		section(describeAsk(ask), askSteps(v.ID, ask))
@@ -104,7 +110,6 @@ func nextSteps(v board.View) (lines []console.Line) {
 	if hidden := max(0, len(v.Asks)-mostNeeds) + max(0, len(failed)-mostNeeds); hidden > 0 {
 		lines = append(lines, nil, console.Line{console.Plain.Of(fmt.Sprintf("%d more need you: `baton status %s --json` lists them all.", hidden, v.ID))})
 	}
-	section(nil, boardSteps(v))
 	return lines
 }
 

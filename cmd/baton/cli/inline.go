@@ -84,7 +84,7 @@ func (f *follower) unstall(ctx context.Context, v board.View) (board.Command, er
 	if v.Pause == board.PausedBudget {
 		return f.raiseBudget(ctx, v)
 	}
-	f.log.Lines(nextSteps(v)...)
+	f.log.Lines(append(needs(v), nil)...)
 	options, task := []string{"resume", "quit"}, ""
 	if failed := failures(v); v.State != board.Paused && len(failed) > 0 {
 		task = failed[0].ID

@@ -28,6 +28,9 @@ func (p *progress) changes(v board.View, live bool) (lines []console.Line) {
 	if first {
 		p.told = map[string]moment{}
 	}
+	if len(v.Orchestrator) > 0 {
+		width = len("_validate-1") // so that the column does not move when that task comes
+	}
 	cards := slices.Concat(v.Orchestrator, v.Tasks)
 	for _, card := range cards {
 		width = min(24, max(width, len(card.ID)))

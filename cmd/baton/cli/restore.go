@@ -16,7 +16,7 @@ func restoreCommand(a *app) *cobra.Command {
 		Use:     "restore FILE",
 		Short:   "Bring boards back from a backup",
 		Long:    "Fill the state folder from an archive that \"baton backup\" made. No hub may be running.",
-		Example: "  BATON_HOME=~/restored baton restore baton.tar.gz",
+		Example: "  BATON_HOME=~/restored baton restore baton.zip",
 		Args:    takes(1, 1),
 		RunE: a.runs(func(ctx context.Context, args []string) error {
 			if err := a.restore(ctx, args[0]); err != nil {

@@ -28,7 +28,7 @@ func register(group string, build func(*app) *cobra.Command) {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "baton [COMMAND]",
+		Use:   "baton",
 		Short: "Turn a goal or a plan into tested commits",
 		Long: `Baton turns a goal or a plan into tested commits on a branch of its own.
 With no command it serves the web board, like "baton serve".

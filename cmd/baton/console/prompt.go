@@ -48,7 +48,7 @@ func inForeground(fd int) bool {
 // Text asks for a line. If ctx ends first, the question and whatever was typed are erased.
 func (p *Prompter) Text(ctx context.Context, question string) (string, error) {
 	p.out.put(Line{Bold.Of(question)}.render(p.out.colour) + " ")
-	for !p.ready(50 * time.Millisecond) {
+	for !p.typed() {
 		if ctx.Err() != nil {
 			p.Discard()
 			p.out.dropLine()
@@ -63,6 +63,16 @@ func (p *Prompter) Text(ctx context.Context, question string) (string, error) {
 		return "", ErrClosed
 	}
 	return strings.TrimSpace(string(line[:n])), nil
+}
+
+// typed waits a moment for a line. After Ctrl-Z and bg, what is typed is the shell's.
+func (p *Prompter) typed() bool {
+	const moment = 50 * time.Millisecond
+	if !inForeground(p.fd()) {
+		time.Sleep(moment)
+		return false
+	}
+	return p.ready(moment)
 }
 
 func (p *Prompter) ready(wait time.Duration) bool {

@@ -30,18 +30,21 @@ func building() map[string][]scripted.Reply {
 				NextFocus: "Keep amounts as whole cents until they are printed."}),
 		},
 		"money": {
+			say("The design says to keep whole cents until they are printed. I will look at how amounts are parsed, "+
+				"so that what I print is something that the parser would read back as the same amount.", read("ledger.go"), read("ledger_test.go")),
 			say("Whole units and the remainder, padded to two digits. The test covers zero, small amounts and refunds.",
 				create("money.go"), create("money_test.go")),
 			handOff("That is the formatter.", board.Handoff{Summary: "Added money(cents), with a table test.", Artifacts: []string{"money.go"}}),
 		},
 		"totals": {
-			say("A map gives the sums, and sorting by key keeps the output the same from run to run.", create("totals.go"), create("totals_test.go")),
-			say("Now to test it.", runTests()),
+			// Testing at once warms the build cache before the other two checks need it.
+			say("A map gives the sums, sorted by key.", create("totals.go"), create("totals_test.go"), runTests()),
 			handOff("It is ready for the reports.", board.Handoff{Summary: "Added totals(entries, key), which returns subtotals sorted by key.",
 				Findings: []string{"A key whose entries cancel out is kept, with 0."}, Artifacts: []string{"totals.go"}}),
 		},
 		"export": {
-			say("First, how commands are registered.", read("commands.go")),
+			say("Each command is a function that takes a writer and the entries. I will see how the existing ones are written and "+
+				"registered, and follow them, since the project's instructions ask for one file for each.", read("commands.go"), read("basics.go")),
 			say("A header, then one line for each entry, with commas between the fields.",
 				create("export.go"), create("export_test.go"), insert("commands.go", firstCommand, exportCommand)),
 			handOff("The export is in.", board.Handoff{Summary: "Added the export command, with a test.", Artifacts: []string{"export.go"}}),

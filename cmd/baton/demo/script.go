@@ -12,7 +12,7 @@ import (
 )
 
 // pace is the time to a word, which is about how fast a real model writes.
-const pace = 45 * time.Millisecond
+const pace = 60 * time.Millisecond
 
 // Script is the demo's model. It decides from the request alone, so it carries on after a restart.
 func Script(_ context.Context, r scripted.Request) scripted.Reply {
