@@ -70,17 +70,29 @@ func differInKind(x, y string) bool {
 	return x != "" && y != "" && x != y && !strings.ContainsAny(x+y, globChars+"]},")
 }
 
+// wildcard is the index of a segment's first special character that is not escaped, or -1.
+func wildcard(segment string) int {
+	for i := 0; i < len(segment); i++ {
+		if segment[i] == '\\' {
+			i++
+		} else if strings.IndexByte(globChars, segment[i]) >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func unescape(segment string) string { return strings.ReplaceAll(segment, `\`, "") }
+
 func segmentsMeet(x, y string) bool {
-	i, j := strings.IndexAny(x, globChars), strings.IndexAny(y, globChars)
+	i, j := wildcard(x), wildcard(y)
 	switch {
 	case x == y:
 		return true
-	case i < 0 && j < 0:
-		return false
 	case i < 0:
-		return doublestar.MatchUnvalidated(y, x)
+		return doublestar.MatchUnvalidated(y, unescape(x))
 	case j < 0:
-		return doublestar.MatchUnvalidated(x, y)
+		return doublestar.MatchUnvalidated(x, unescape(y))
 	}
 	return (strings.HasPrefix(x[:i], y[:j]) || strings.HasPrefix(y[:j], x[:i])) && !differInKind(x, y)
 }

@@ -75,7 +75,7 @@ func (s *Store) Standing(ctx context.Context, id string) (st board.Standing, err
 		if st.Board, err = s.board(tx, id); err != nil {
 			return err
 		}
-		if st.Records, err = records(tx, id); err != nil {
+		if st.Records, err = records(tx, "board = ?", id); err != nil {
 			return err
 		}
 		st.Asks, err = openAsks(tx, id)

@@ -33,17 +33,6 @@ type taskRow struct {
 
 func (taskRow) TableName() string { return "tasks" }
 
-func (r taskRow) record() board.Record {
-	record := board.Record{
-		Node:  board.Node{ID: r.ID, Needs: r.Needs, Touches: r.Touches, State: r.State, Attempt: r.Attempt, Live: r.Live, Stopping: r.Stopping},
-		Title: r.Title, Mode: r.Mode, Flags: r.Flags, Reason: r.Reason, Usage: r.Usage, Since: when(r.Since), Version: r.Version,
-	}
-	if r.Progress != nil {
-		record.Progress = *r.Progress
-	}
-	return record
-}
-
 type specRow struct {
 	Board string     `gorm:"primaryKey"`
 	Task  string     `gorm:"primaryKey"`
@@ -117,24 +106,6 @@ func (s *Store) PublishProgress(ctx context.Context, id, task string, version bo
 // SetReason stores why a task stopped.
 func (s *Store) SetReason(ctx context.Context, id, task, reason string) error {
 	return s.write(ctx, func(tx *gorm.DB) error { return tx.Model(&taskRow{Board: id, ID: task}).Update("reason", reason).Error })
-}
-
-// Records lists a board's tasks in the order in which they were added.
-func (s *Store) Records(ctx context.Context, id string) ([]board.Record, error) {
-	return records(s.read(ctx), id)
-}
-
-func records(db *gorm.DB, id string) ([]board.Record, error) {
-	var rows []taskRow
-	err := db.Order("position").Find(&rows, "board = ?", id).Error
-	return each(rows, taskRow.record), err
-}
-
-// Record reads one task.
-func (s *Store) Record(ctx context.Context, id, task string) (board.Record, error) {
-	var row taskRow
-	err := s.read(ctx).Take(&row, "board = ? AND id = ?", id, task).Error
-	return row.record(), found(err, noTask, id, task)
 }
 
 const noTask = "board %s has no task %q"

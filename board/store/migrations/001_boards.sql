@@ -49,7 +49,8 @@ CREATE TABLE tasks (
   calls INTEGER NOT NULL, input INTEGER NOT NULL, cached INTEGER NOT NULL,
   output INTEGER NOT NULL, cost REAL NOT NULL, unpriced INTEGER NOT NULL,
   PRIMARY KEY (board, id)
-) WITHOUT ROWID;
+);
+CREATE INDEX tasks_in_order ON tasks (board, position);
 
 CREATE TABLE specs (
   board TEXT NOT NULL REFERENCES boards ON DELETE CASCADE,
