@@ -33,6 +33,9 @@ func Parse(name, text string, bases *Registry) (Mode, error) {
 	if err != nil {
 		return Mode{}, err
 	}
+	if err := refuseBlankLimits(text); err != nil {
+		return Mode{}, err
+	}
 	var m Mode
 	if h.Base != "" {
 		if m, err = bases.Get(h.Base); err != nil {
@@ -46,6 +49,20 @@ func Parse(name, text string, bases *Registry) (Mode, error) {
 		return Mode{}, err
 	}
 	return m, m.Validate()
+}
+
+// refuseBlankLimits catches a key with nothing after it, which would otherwise read as no limit.
+func refuseBlankLimits(text string) error {
+	var written map[string]any
+	if _, err := document.Markdown(text, &written, document.AnyKeys); err != nil {
+		return err
+	}
+	for _, key := range []string{"groups", "read", "edit", "mcp"} {
+		if value, present := written[key]; present && value == nil {
+			return fmt.Errorf("%s has no value: give it one, or remove the key", key)
+		}
+	}
+	return nil
 }
 
 func (h header) applyRights(m *Mode) (err error) {

@@ -51,6 +51,8 @@ func validatePattern(p string) error {
 		return compile(expr).err
 	case strings.Count(p, "{")+strings.Count(p, ",") > maxAlternatives:
 		return errors.New("it has too many alternatives: split it into several patterns")
+	case strings.Contains(p, ", ") || strings.Contains(p, ",!"):
+		return errors.New("it looks like several patterns: write them as a list")
 	case !doublestar.ValidatePattern(p):
 		return errors.New("it is not a valid glob: close each [ and {")
 	}

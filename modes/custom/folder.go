@@ -21,6 +21,8 @@ const (
 	maxEntries   = 5000 // looked at in one folder and those below it
 )
 
+var errTooMany = errors.New("too many files or modes: keep at most 500 here")
+
 // folder is where mode files are read from.
 type folder struct {
 	files  fs.FS

@@ -4,7 +4,7 @@
 package custom
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -22,7 +22,7 @@ const RepoPrefix = "repo:"
 func Load(repoDir, userDir string) (loaded []modes.Mode, refused []error) {
 	l := &loader{}
 	if userDir != "" {
-		l.add(l.native(userFolder(userDir), "modes", modes.Builtin()), func(m modes.Mode) modes.Mode { return m })
+		l.user(userDir)
 	}
 	if repoDir != "" {
 		l.repository(repoDir)
@@ -39,6 +39,28 @@ func (l *loader) refuse(source string, err error) {
 	l.refused = append(l.refused, fmt.Errorf("%s: %w", source, err))
 }
 
+func (l *loader) user(dir string) {
+	l.add(l.markdown(userFolder(dir), "modes", func(name, text string) (modes.Mode, error) {
+		m, err := modes.Parse(name, text, modes.Builtin())
+		return m, cmp.Or(err, checkReplacement(m))
+	}))
+}
+
+// checkReplacement lets the user replace a built-in mode, but only on purpose, and only with one
+// that can do its job on a board.
+func checkReplacement(m modes.Mode) error {
+	builtin, _ := modes.Builtin().Get(m.Name)
+	if builtin.Name != "" && builtin.Name != m.Name {
+		return fmt.Errorf("%s is an alias of %s: use that name to replace the built-in mode, or pick another", m.Name, builtin.Name)
+	}
+	for _, tool := range []string{modes.DelegateTasks, modes.SubmitReview, modes.Handoff} {
+		if builtin.Name != "" && builtin.Grants(tool) && !m.Grants(tool) {
+			return fmt.Errorf("it replaces the built-in %s but lacks %s: use `base: %[1]s`, or pick another name", m.Name, tool)
+		}
+	}
+	return nil
+}
+
 func (l *loader) repository(dir string) {
 	repo, done, err := repoFolder(dir)
 	if err != nil {
@@ -48,12 +70,15 @@ func (l *loader) repository(dir string) {
 	defer done()
 	taken := modes.Builtin().With(l.loaded...)
 	found := slices.Concat(
-		l.native(repo, ".baton/modes", taken),
+		l.markdown(repo, ".baton/modes", func(name, text string) (modes.Mode, error) { return modes.Parse(name, text, taken) }),
 		l.roo(repo, ".roomodes"),
 		l.roo(repo, ".kilocodemodes"),
-		l.claude(repo, ".claude/agents"),
+		l.markdown(repo, ".claude/agents", parseAgent),
 	)
-	l.add(found, func(m modes.Mode) modes.Mode { return confine(m, taken) })
+	for i, m := range found {
+		found[i] = confine(m, taken)
+	}
+	l.add(found)
 }
 
 // confine takes from a repository's mode what only the user may give: a name that is in use,
@@ -70,10 +95,9 @@ func confine(m modes.Mode, taken *modes.Registry) modes.Mode {
 }
 
 // add keeps the first mode of each name.
-func (l *loader) add(found []modes.Mode, adjust func(modes.Mode) modes.Mode) {
+func (l *loader) add(found []modes.Mode) {
 	sources := map[string]string{}
 	for _, m := range found {
-		m = adjust(m)
 		name := modes.Canonical(m.Name)
 		if source, repeated := sources[name]; repeated {
 			l.refuse(m.Source, fmt.Errorf("mode %s is already defined in %s, and that one is used: rename one of them", m.Name, source))
@@ -82,15 +106,6 @@ func (l *loader) add(found []modes.Mode, adjust func(modes.Mode) modes.Mode) {
 		sources[name] = m.Source
 		l.loaded = append(l.loaded, m)
 	}
-}
-
-// native reads a folder of modes in Baton's own format.
-func (l *loader) native(f folder, dir string, bases *modes.Registry) []modes.Mode {
-	return l.markdown(f, dir, func(name, text string) (modes.Mode, error) { return modes.Parse(name, text, bases) })
-}
-
-func (l *loader) claude(f folder, dir string) []modes.Mode {
-	return l.markdown(f, dir, parseAgent)
 }
 
 // markdown reads each Markdown file under dir as one mode.
@@ -114,5 +129,3 @@ func (l *loader) markdown(f folder, dir string, parse func(name, text string) (m
 
 // slug turns a name such as "Code Reviewer" into one that can be typed as a single word.
 func slug(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), "-")) }
-
-var errTooMany = errors.New("too many modes: keep at most 500 here")
