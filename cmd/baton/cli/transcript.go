@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -28,36 +29,38 @@ func describeRecord(r record, full bool) []console.Line {
 	}
 	switch e := r.Entry; e.Kind {
 	case board.EntryReply:
-		lines := console.Quote(console.Plain, e.Text)
+		var lines []console.Line
+		if e.Text != "" {
+			lines = labelled(r.Mode+":", console.Quote(console.Plain, e.Text))
+		}
 		for _, call := range e.Calls {
 			lines = append(lines, console.Line{console.Cyan.Of("→ " + call.Name + " "), console.Plain.Of(subject(call, full))})
 		}
 		return lines
 	case board.EntryResult:
 		if e.Failed || e.Denied {
-			return excerpt(console.Red, e.Text, failureLines, full)
+			return labelled("← "+e.Tool+" failed", excerpt(console.Red, e.Text, failureLines, full))
 		} else if e.Ends() {
 			return nil
 		}
-		return excerpt(console.Dim, e.Text, briefLines, full)
+		return labelled("← "+e.Tool, excerpt(console.Dim, e.Text, briefLines, full))
 	case board.EntryPrompt, board.EntrySummary, board.EntryNote:
-		return append([]console.Line{{console.Dim.Of(string(e.Kind) + ":")}}, excerpt(console.Dim, e.Text, briefLines, full)...)
+		return labelled(string(e.Kind)+":", excerpt(console.Dim, e.Text, briefLines, full))
 	}
 	return nil
 }
 
+func labelled(label string, lines []console.Line) []console.Line {
+	return append([]console.Line{{console.Dim.Of(label)}}, lines...)
+}
+
 // subject is the argument that says most about a call.
 func subject(call board.Call, full bool) string {
-	var args struct{ Command, Pattern, Path, URL, Outcome string }
-	if json.Unmarshal([]byte(call.Arguments), &args) == nil && !full {
-		if text := strings.Join(strings.Fields(strings.Join([]string{args.Command, args.Pattern, args.Path, args.URL, args.Outcome}, " ")), " "); text != "" {
-			return text
-		}
-	}
-	if full {
+	var args struct{ Command, Pattern, Path, URL, Outcome, Summary string }
+	if full || json.Unmarshal([]byte(call.Arguments), &args) != nil {
 		return call.Arguments
 	}
-	return board.Headline(call.Arguments, 100)
+	return cmp.Or(args.Command, args.Pattern, args.Path, args.URL, args.Outcome, board.Headline(cmp.Or(args.Summary, call.Arguments), 80))
 }
 
 // excerpt quotes the start and the end of a long text.

@@ -21,7 +21,9 @@ var reports = map[string]string{
 func building() map[string][]scripted.Reply {
 	return map[string][]scripted.Reply{
 		"design": {
-			say("I need the shape of an entry, and some real data.", read("ledger.go"), read("basics.go"), read("sample.ledger")),
+			say("I need the shape of an entry, and how the present commands use it.", read("ledger.go"), read("basics.go")),
+			say("Amounts are whole cents, and dates are text of a fixed length. That makes grouping simple. Before I settle on anything, "+
+				"I want to see real data, since the awkward cases are usually there and not in the code.", read("sample.ledger")),
 			handOff("The two reports differ only in their key and their order, so they can share one function. "+
 				"The sample has a refund and notes with commas: both are traps.", board.Handoff{
 				Summary: "Two helpers, then a file for each command.\n\n    parse -> []Entry -> totals(key) -> categories, months -> money\n" +
@@ -37,7 +39,7 @@ func building() map[string][]scripted.Reply {
 			handOff("That is the formatter.", board.Handoff{Summary: "Added money(cents), with a table test.", Artifacts: []string{"money.go"}}),
 		},
 		"totals": {
-			// Testing at once warms the build cache before the other two checks need it.
+			// It starts beside the design and tests at once, which warms the build cache for the other tasks.
 			say("A map gives the sums, sorted by key.", create("totals.go"), create("totals_test.go"), runTests()),
 			handOff("It is ready for the reports.", board.Handoff{Summary: "Added totals(entries, key), which returns subtotals sorted by key.",
 				Findings: []string{"A key whose entries cancel out is kept, with 0."}, Artifacts: []string{"totals.go"}}),

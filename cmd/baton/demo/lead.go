@@ -12,7 +12,7 @@ var tasks = []board.Task{
 		Brief: "Read the code. Decide what the two reports share, where each new piece goes, and what could go wrong."},
 	{ID: "money", Title: "Format cents as an amount", Needs: []string{"design"}, Touches: []string{"money*.go"},
 		Brief: "Add money(cents), which gives such as 12.50. Refunds are negative. Test it."},
-	{ID: "totals", Title: "Sum entries by a key", Needs: []string{"design"}, Touches: []string{"totals*.go"},
+	{ID: "totals", Title: "Sum entries by a key", Touches: []string{"totals*.go"},
 		Brief: "Add totals(entries, key), which sums by any key in a stable order. Test it."},
 	{ID: "export", Title: "Export the ledger as CSV", Needs: []string{"design"},
 		Brief: "Add the command export: a header, then a row for each entry, which a spreadsheet can open. Test it."},
@@ -30,10 +30,10 @@ func planning() []scripted.Reply {
 	return []scripted.Reply{
 		say("I will see how the project is laid out, and how a command is added, before I split the work.",
 			scripted.Call(modes.ListFiles, args{"pattern": "*"}), read("README.md"), read("commands.go")),
-		say("Both reports need to sum by a key and to print amounts, so those come first, side by side with the export. "+
+		say("Both reports need to sum by a key and to print amounts, so those helpers come first, beside a design and the export. "+
 			"Then the reports can be built at the same time.", scripted.Call(modes.DelegateTasks, board.Delegation{Tasks: tasks})),
 		handOff("The tasks are on the board.", board.Handoff{
-			Summary: "Eight tasks: a design, two shared helpers beside the export, the two reports, then an end-to-end test and the README."}),
+			Summary: "Eight tasks: a design, two shared helpers, the export, the two reports, then an end-to-end test and the README."}),
 	}
 }
 
