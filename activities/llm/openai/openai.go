@@ -2,7 +2,7 @@
 // offer it, and embeddings.
 //
 // The SDK addresses, signs and frames each exchange. Bodies and events are small structs of our own,
-// which cost a fraction of the SDK's unions to encode; a test holds the bodies to the SDK's types.
+// so that a waiting call holds no copy of its conversation; a test holds the bodies to the SDK's types.
 package openai
 
 import (

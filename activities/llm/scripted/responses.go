@@ -1,7 +1,6 @@
 package scripted
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -114,10 +113,7 @@ func streamItems(s *stream) []object {
 		output = append(output, whole)
 	}
 	if id := "rs_" + s.id; s.Thinking != "" {
-		reasoning := object{"summary": []object{{"type": "summary_text", "text": s.Thinking}}}
-		if bytes.Contains(s.request, []byte(`"reasoning.encrypted_content"`)) {
-			reasoning["encrypted_content"] = sign(s.model, id)
-		}
+		reasoning := object{"summary": []object{{"type": "summary_text", "text": s.Thinking}}, "encrypted_content": sign(s.model, id)}
 		send("reasoning", id, reasoning, func() { delta("reasoning_summary_text", s.Thinking) })
 	}
 	if s.Text != "" {

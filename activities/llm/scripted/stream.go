@@ -18,15 +18,14 @@ type object = map[string]any
 // stream writes one reply as server-sent events.
 type stream struct {
 	Reply
-	ctx     context.Context
-	w       http.ResponseWriter
-	id      string
-	model   string
-	request []byte
+	ctx   context.Context
+	w     http.ResponseWriter
+	id    string
+	model string
 }
 
 func newStream(ctx context.Context, w http.ResponseWriter, req Request, reply Reply, number int) *stream {
-	s := &stream{Reply: reply, ctx: ctx, w: w, id: fmt.Sprintf("%d_%d", number, req.Turn()), model: req.Model, request: req.Body}
+	s := &stream{Reply: reply, ctx: ctx, w: w, id: fmt.Sprintf("%d_%d", number, req.Turn()), model: req.Model}
 	s.Calls = slices.Clone(s.Calls)
 	size := len(s.Thinking) + len(s.Text)
 	for i, call := range s.Calls {

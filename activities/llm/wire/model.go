@@ -93,7 +93,7 @@ type omissions struct{ reasoning, effort, images bool }
 
 var (
 	aboutReasoning = regexp.MustCompile(`(?i)signature|thinking.? block|encrypted.content|reasoning.? item|of type .reasoning|reasoning_content`)
-	aboutEffort    = regexp.MustCompile(`(?i)effort|thinking|reasoning|output_config`)
+	aboutEffort    = regexp.MustCompile(`(?i)effort|thinking|reasoning|output_config|encrypted content is not supported`)
 	aboutImages    = regexp.MustCompile(`(?i)image|vision|multi-?modal`)
 )
 
