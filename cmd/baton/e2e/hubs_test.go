@@ -1,0 +1,57 @@
+package e2e
+
+import (
+	"context"
+	"net/http"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"baton/activities/llm/scripted"
+	"baton/board"
+)
+
+const twoInARow = "tasks: [{id: a, title: Add a}, {id: b, title: Add b, needs: [a]}]"
+
+// heldAt is diligent, but for holding one task's coder after it has written its file.
+func heldAt(l *latch, task string) script {
+	return func(ctx context.Context, r scripted.Request) scripted.Reply {
+		if r.Task == task && r.Turn() == 1 {
+			l.hold(ctx)
+		}
+		return diligent(ctx, r)
+	}
+}
+
+func TestCtrlCStopsAndResumeCarriesOn(t *testing.T) {
+	l := newLatch()
+	w := newWorld(t, heldAt(l, "b"))
+	run := w.start("run", w.plan(twoInARow), "--id", "x")
+	w.reaches(l)
+
+	stopped := run.signal(syscall.SIGINT)
+	assert.Equal(t, 1, stopped.code)
+	assert.Contains(t, stopped.stderr, "baton resume x")
+	assert.True(t, w.view("x").Dormant)
+
+	l.open()
+	w.ok("resume")
+	assert.Equal(t, []string{"a", "b"}, w.landed("x"))
+	assert.Len(t, w.requests("b", "coder"), 3, "only the call that was cut off is made again")
+}
+
+func TestServePicksUpAnOpenBoard(t *testing.T) {
+	l := newLatch()
+	w := newWorld(t, heldAt(l, "a"))
+	run := w.start("run", w.plan(twoInARow), "--id", "x")
+	w.reaches(l)
+	run.kill()
+	l.open()
+
+	w.serve()
+	w.awaitBoard("x", board.Done)
+	assert.Equal(t, "b", w.show("x", "b.txt"))
+	status, _ := w.request(http.MethodGet, "/boards/x", "")
+	assert.Equal(t, http.StatusOK, status)
+}
