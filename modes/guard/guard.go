@@ -76,7 +76,9 @@ func (r *reader) futile(what, instead string) {
 
 func (r *reader) ask(what string) { r.raise(Risky, "This command "+what+".") }
 
+// tooIntricate refuses the command, and uses up the work allowed so that reading stops.
 func (r *reader) tooIntricate() {
+	r.work = maxWork + 1
 	r.raise(Futile, "The command nests or expands too far to be checked. Split it into simpler commands.")
 }
 
