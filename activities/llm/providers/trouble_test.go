@@ -153,11 +153,11 @@ func TestChatServersThatBendTheFormat(t *testing.T) {
 		"nulls for what is not": {`"id":null,"function":{"name":"f","arguments":null}`, `"index":null,"function":{"name":null,"arguments":"{\"a\":1}"}`, b},
 	} {
 		url := raw(t, func(w http.ResponseWriter, _ *http.Request) {
-			stream := ": keep-alive\r\n\r\n" + `data:{"error":null,"choices":[{"delta":{"content":[{"type":"text","text":"Hi"}]}}]}` + "\r\n\r\n"
+			_, _ = io.WriteString(w, ": keep-alive\r\n\r\n"+`data:{"error":null,"choices":[{"delta":{"content":[{"type":"text","text":"Hi"}]}}]}`+"\r\n\r\n")
 			for _, delta := range deltas {
-				stream += `data: {"choices":[{"delta":{"content":null,"tool_calls":[{` + delta + "}]}}]}\n\n"
+				_, _ = io.WriteString(w, `data: {"choices":[{"delta":{"content":null,"tool_calls":[{`+delta+"}]}}]}\n\n")
 			}
-			_, _ = io.WriteString(w, stream+`data: {"choices":[{"finish_reason":"stop"}]}`+"\n\n")
+			_, _ = io.WriteString(w, `data: {"choices":[{"finish_reason":"stop"}]}`+"\n\n")
 		})
 		reply := step(t, open(t, providers.Config{BaseURL: url}), new(hello))
 		calls := reply.Message.Calls
