@@ -105,5 +105,5 @@ func modeOf(t board.Task) string {
 	if t.Run != "" {
 		return "run"
 	}
-	return cmp.Or(t.Mode, board.DefaultMode)
+	return modes.Canonical(cmp.Or(t.Mode, board.DefaultMode))
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // patience only ends a test that has already failed.
-const patience = 25 * time.Second
+const patience = 2 * time.Minute
 
 // browsers bounds how many run at once.
 var browsers = make(chan struct{}, 2)

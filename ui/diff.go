@@ -107,7 +107,7 @@ func findingsIn(findings []board.Finding, path string) []board.Finding {
 // patchPath changes with what the patch shows, which makes the browser fetch it again.
 func (d diffLook) patchPath(c board.Change) string {
 	version := fmt.Sprint(short(d.head), "-", len(d.findings))
-	return withQuery(taskPath(d.board, d.task)+"/patch", "path", c.Path, "old", c.OldPath, "v", version)
+	return withQuery(taskPath(d.board, d.task)+"/patch", "path", c.Path, "v", version)
 }
 
 func fileID(path string) string {
@@ -127,11 +127,7 @@ type filePatch struct {
 func (s *Server) patch(c echo.Context) (templ.Component, error) {
 	ctx, id, task := c.Request().Context(), c.Param("id"), c.Param("task")
 	p := filePatch{path: c.QueryParam("path"), source: c.Request().URL.RequestURI(), comments: task != "", full: c.QueryParam("full") != ""}
-	q := board.DiffQuery{Task: task, Paths: []string{p.path}, Limit: pick(p.full, fullPatchSize, patchSize)}
-	if old := c.QueryParam("old"); old != "" {
-		q.Paths = append(q.Paths, old)
-	}
-	diff, err := s.Hub.Diff(ctx, id, q)
+	diff, err := s.Hub.Diff(ctx, id, board.DiffQuery{Task: task, Paths: []string{p.path}, Limit: pick(p.full, fullPatchSize, patchSize)})
 	p.lines, p.cut = markup.Lines(diff.Patch), diff.Cut
 	if err != nil || task == "" {
 		return patch(p), err

@@ -86,7 +86,7 @@ func taskDiff(d diffLook) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "The task's diff appears here when a worker hands over its work.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "Files appear here as the task changes them.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -89,7 +89,7 @@ func exportBoard() board.View {
 	v.Asks = []board.Ask{
 		{ID: 1, StageID: stageID("currency", 1), Kind: board.AskQuestion, Text: "Should amounts be in major units (`12.50`) or minor units (`1250`)? The API uses minor ones."},
 		{ID: 2, StageID: stageID("bucket", 1), Kind: board.AskApproval, Text: "The coder wants to run a cloud client.", Detail: "aws s3 ls s3://exports", Grant: "command:aws"},
-		{ID: 3, StageID: stageID("legacy", 4), Kind: board.AskDiff, Text: "Review the change before it lands."},
+		{ID: 3, StageID: stageID("legacy", 4), Kind: board.AskDiff, Text: "Review the change before it lands.", Detail: "It " + deletesTests.Text + "."},
 	}
 	return v
 }

@@ -60,9 +60,16 @@ func stagePath(id board.StageID) string {
 	return fmt.Sprintf("%s/stages/%d", taskPath(id.Board, id.Task), id.N)
 }
 
+func hasWorker(s board.Stage) bool {
+	return s.Kind == board.StageReview || s.Kind == board.StageWork && s.Mode != ""
+}
+
 func stageName(s board.Stage) string {
-	if s.Kind == board.StageWork || s.Kind == board.StageReview {
+	switch {
+	case hasWorker(s):
 		return capital(cmp.Or(s.Mode, string(s.Kind)))
+	case s.Kind == board.StageWork:
+		return "Command"
 	}
 	return pick(s.Kind == board.StageConfirm, "Your review", sentence(s.Kind))
 }
@@ -83,13 +90,14 @@ var outcomeLooks = map[board.OutcomeKind]stageLook{
 	board.Conflicted:  {board.Failed, "conflict"},
 	board.MergeFailed: {board.Failed, "the merged check failed"},
 	board.Stopped:     {board.Cancelled, "stopped"},
-	board.Asked:       {board.NeedsYou, "waiting for you"},
-	board.Yielded:     {board.Paused, "paused"},
 }
 
 func lookOf(s board.Stage) stageLook {
 	if s.Result == nil {
 		return stageLook{board.Running, "under way"}
+	}
+	if s.Result.Handoff != nil && s.Result.Outcome.Kind == board.Passed {
+		return stageLook{board.Done, "handed off"}
 	}
 	return cmp.Or(outcomeLooks[s.Result.Outcome.Kind], stageLook{board.Waiting, string(s.Result.Outcome.Kind)})
 }

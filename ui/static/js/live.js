@@ -21,6 +21,7 @@ import { listen } from "./stream.js";
  * @property {number} took
  * @property {string} [html] as last shown
  * @property {string} [standIn] the data-src that its parent last gave it
+ * @property {string} [next] the address to fetch in place of its data-src
  */
 
 /** @type {Map<string, State>} */
@@ -48,14 +49,17 @@ export function refreshAll() {
 /** @param {string} id */
 async function load(id) {
   const state = stateOf(id), region = document.getElementById(id), began = performance.now();
-  if (!region || state.busy) return;
-  Object.assign(state, { busy: true, wanted: undefined });
-  if ("lazy" in region.dataset) Object.assign(state, { standIn: region.dataset.src, html: undefined });
+  if (!region) return;
+  if (state.busy) return refresh(id);
+  const src = state.next ?? region.dataset.src ?? location.href;
+  Object.assign(state, { busy: true, wanted: undefined, next: undefined });
+  if ("lazy" in region.dataset) Object.assign(state, { standIn: src, html: undefined });
   try {
-    const response = await request(region.dataset.src ?? location.href, { headers: { "X-Baton-Part": "1" } });
+    const response = await request(src, { headers: { "X-Baton-Part": "1" } });
     const html = await response.text();
     if (html !== state.html) state.html = (await put(region, html)) ? html : undefined;
   } catch (error) {
+    state.next ??= region.dataset.src && src;
     fail(region, error);
   }
   Object.assign(state, { busy: false, ended: performance.now(), took: performance.now() - began });
@@ -92,14 +96,12 @@ async function put(region, html) {
   return whole;
 }
 
-/** A region follows its parent to a new address. @param {HTMLElement} old @param {HTMLElement} fresh */
+/** A region follows its parent to a new address, once it is in view. @param {HTMLElement} old @param {HTMLElement} fresh */
 function nested(old, fresh) {
-  const state = stateOf(old.id);
-  if (state.standIn === fresh.dataset.src) return;
-  old.dataset.src = fresh.dataset.src;
-  if (state.standIn === undefined) return;
-  state.standIn = fresh.dataset.src;
-  refresh(old.id);
+  const state = stateOf(old.id), { src } = fresh.dataset;
+  if (state.standIn === src) return;
+  state.standIn = state.next = src;
+  observer.observe(old);
 }
 
 /** The feed stays at its end if it is there, and still when earlier steps are added. @param {HTMLElement} region */
@@ -151,9 +153,9 @@ listen(({ event, online }) => {
 
 on("click", "button[data-src]", (button) => load(button.id));
 on("click", "[data-load]", (button) => {
-  const region = button.closest("[data-src]");
-  region.dataset.src = button.dataset.load;
-  refresh(region.id);
+  const { id } = button.closest("[data-src]");
+  stateOf(id).next = button.dataset.load;
+  refresh(id);
 });
 on("input", "[data-filter]", ({ value }) => {
   const url = new URL(location.href);

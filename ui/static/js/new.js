@@ -22,6 +22,13 @@ async function offerPlans() {
   form.elements.plan_path.value ||= paths.length === 1 ? paths[0] : "";
 }
 
+/** @param {string} prose a plan's text that has no tasks */
+function offerAsGoal(prose) {
+  [form.elements.source.value, form.elements.goal.value] = ["goal", prose];
+  chooseSource();
+  toast("That text has no tasks. Continue to use it as a goal.");
+}
+
 /** @param {boolean} previewing */
 function step(previewing) {
   [form.hidden, pane.hidden] = [previewing, !previewing];
@@ -30,7 +37,7 @@ function step(previewing) {
 
 function showPreview() {
   const { plan, limits } = preview, tasks = plan.tasks ?? [];
-  const notes = [...(preview.prose ? ["This text has no tasks, so it will be the board's goal."] : []), ...(preview.notes ?? [])];
+  const notes = preview.notes ?? [];
   show(pane, {
     goal: plan.goal?.trim().split("\n")[0] || preview.id,
     branch: `baton/${preview.id}`,
@@ -56,17 +63,15 @@ on("click", "[data-back]", () => step(false));
 on("baton:done", "#no-model", (panel) => (panel.hidden = true));
 on("baton:done", "#request", (_, { detail }) => {
   [request, preview] = [detail.body, detail.reply];
-  showPreview();
+  preview.prose ? offerAsGoal(preview.plan.goal) : showPreview();
 });
 
-// A plan that was not edited goes as it came, so that its file can be ticked at the end.
+// An edited plan keeps its path, so that its file can still be ticked at the end.
 on("baton:request", "#create", (_, { detail }) => {
   const { tasks, reorder, open_network } = detail.body;
   const body = (detail.body = { ...request, id: preview.id, reorder, open_network });
   const edited = JSON.stringify(tasks) !== JSON.stringify(preview.plan.tasks ?? []);
-  if (edited || preview.prose) body.plan_text = body.plan_path = body.plan_tag = undefined;
-  if (preview.prose) body.goal = preview.plan.goal;
-  if (edited) body.plan = { ...preview.plan, tasks };
+  if (edited) Object.assign(body, { plan: { ...preview.plan, tasks }, plan_text: undefined });
   if (edited && tasks.length === 0) detail.refusal = "No task is left. Add one, or go back.";
 });
 

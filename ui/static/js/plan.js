@@ -78,8 +78,8 @@ on("submit", ".plan form", (form, event) => {
 });
 
 // With no tasks, the hub would take the plan as it was proposed.
-on("baton:request", "form", (form, { detail }) => {
-  if (form.elements.tasks && detail.body.action && !detail.body.tasks?.length) detail.refusal = "No task is left. Add one, or send the plan back.";
+on("baton:request", "[data-needs-tasks]", (_, { detail }) => {
+  if (detail.body.tasks.length === 0) detail.refusal = "No task is left. Add one, or send the plan back.";
 });
 
 /** @param {Element} plan @param {number} at */
