@@ -49,7 +49,7 @@ unless you add --unlanded. Your repository is not touched.`,
 
 func (a *app) showLeftovers(r board.CleanRequest, leftovers []board.Leftover) error {
 	var rows []console.Line
-	var total uint64
+	total, going := uint64(0), 0
 	for _, l := range leftovers {
 		fate := console.Dim.Of("can go")
 		switch {
@@ -61,7 +61,7 @@ func (a *app) showLeftovers(r board.CleanRequest, leftovers []board.Leftover) er
 			fate = console.Yellow.Of("kept")
 		}
 		if l.Deleted || fate.Style == console.Dim {
-			total += uint64(l.Bytes)
+			total, going = total+uint64(l.Bytes), going+1
 		}
 		rows = append(rows, console.Line{console.Plain.Of(humanize.Bytes(uint64(l.Bytes))), fate, console.Plain.Of(l.What)})
 	}
@@ -69,7 +69,7 @@ func (a *app) showLeftovers(r board.CleanRequest, leftovers []board.Leftover) er
 		switch a.out.Lines(console.Table(rows)...); {
 		case len(rows) == 0:
 			a.out.Printf("There is nothing to clean.\n")
-		case total == 0:
+		case going == 0:
 			a.out.Printf("Nothing was deleted.\n")
 		case r.Delete:
 			a.out.Printf("Freed %s.\n", humanize.Bytes(total))

@@ -30,7 +30,7 @@ func TestRefusalsExitWithTwoAndCreateNothing(t *testing.T) {
 		"skip b":                      "needs more arguments",
 		"plan .":                      "is a folder",
 		"modes nosuch":                "unknown mode",
-		"restore missing.zip":      "baton backup",
+		"restore missing.zip":         "baton backup",
 	} {
 		p := w.start(strings.Fields(args)...).exits(exitRefused)
 		assert.Contains(t, p.err.String(), want)
