@@ -9,5 +9,5 @@ import (
 )
 
 func main() {
-	os.Exit(cli.Main(cli.Wiring{Host: host.Start, Read: host.Read, Backup: host.Backup, Restore: host.Restore}))
+	os.Exit(cli.Main(host.Wiring()))
 }
