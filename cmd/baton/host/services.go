@@ -1,0 +1,10 @@
+package host
+
+import (
+	"baton/activities/stage"
+	"baton/cmd/baton/config"
+)
+
+func (s *settings) services(user config.Services) stage.Services {
+	return stage.Services{MCP: user.MCP, Directory: s.servers, Getenv: s.source.Getenv}
+}
