@@ -51,6 +51,11 @@ func (g Gate) Decide(c Call) Decision {
 	if why := g.forbiddenFile(c); why != "" {
 		return Decision{Verdict: Deny, Reason: why}
 	}
+	if c.Tool == Browser && c.Command != "" { // it starts the app's server
+		if d := g.Decide(Call{Tool: RunCommand, Command: c.Command}); d.Verdict != Allow {
+			return d
+		}
+	}
 	if c.Tool == RunCommand {
 		if d := g.decideCommand(c); d.Verdict != Allow {
 			return d

@@ -37,7 +37,9 @@ func (s *session) converse(ctx context.Context) (board.Result, error) {
 	if err := c.brief(ctx); err != nil {
 		return board.Result{}, err
 	}
-	last, err := c.think(ctx, c.box(root))
+	box := c.box(root)
+	defer c.addServices(ctx, box, root)()
+	last, err := c.think(ctx, box)
 	return c.conclude(ctx, last, err)
 }
 

@@ -21,6 +21,8 @@ type Machine struct {
 	Hidden  []string // Baton's own folders
 	Copy    []string // files of the user's checkout to put in each workspace
 	Secrets []string
+	// Services are what the tools beyond files and the shell stand on.
+	Services Services
 	// Model opens a model by its spec; "" is the default one.
 	Model func(spec string) (llm.Model, error)
 	// Scripted names the demo's model, whose commands are Baton's own and so need no sandbox.

@@ -38,6 +38,8 @@ type User struct {
 	// Copy lists files of the user's checkout, such as .env, to put in every workspace.
 	Copy          []string      `yaml:"copy"`
 	Notifications Notifications `yaml:"notifications"`
+
+	Services Services `yaml:",inline"`
 }
 
 // ModeExtras is what the user's config grants one mode.
@@ -96,6 +98,7 @@ func (u *User) check(d *document) error {
 		d.blame("copy", checkCopy(u.Copy)),
 		d.blame("notifications.webhook", checkWebhook(u.Notifications.Webhook)),
 		u.checkModes(d),
+		u.Services.check(d),
 	)
 }
 

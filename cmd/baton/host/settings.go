@@ -14,6 +14,7 @@ import (
 	"baton/activities/llm/scripted"
 	"baton/activities/sandbox"
 	"baton/activities/stage"
+	"baton/activities/tools/mcp"
 	"baton/board"
 	"baton/cmd/baton/config"
 	"baton/cmd/baton/demo"
@@ -26,6 +27,7 @@ type settings struct {
 	paths   config.Paths
 	source  *config.Source
 	sandbox func() (*sandbox.Sandbox, error)
+	servers *mcp.Directory
 
 	mu     sync.Mutex
 	models *providers.Providers // shared, so that workers share cooldowns
@@ -40,7 +42,7 @@ type modelSettings struct {
 }
 
 func newSettings(paths config.Paths) *settings {
-	s := &settings{paths: paths, source: config.NewSource(paths, os.Getenv)}
+	s := &settings{paths: paths, source: config.NewSource(paths, os.Getenv), servers: mcp.NewDirectory(filepath.Join(paths.State, "mcp"))}
 	s.sandbox = sync.OnceValues(func() (*sandbox.Sandbox, error) {
 		user, err := s.source.Load()
 		if err != nil {
@@ -112,7 +114,7 @@ func (s *settings) machine() (stage.Machine, error) {
 	}
 	return stage.Machine{
 		Sandbox: user.Sandbox, Hidden: []string{s.paths.State, s.paths.Config}, Copy: user.Copy,
-		Secrets: models.Secrets(), Model: s.open, Scripted: demo.Model,
+		Secrets: models.Secrets(), Model: s.open, Scripted: demo.Model, Services: s.services(user.Services),
 	}, nil
 }
 

@@ -40,7 +40,7 @@ func (m Machine) Doctor(ctx context.Context) (ui.Health, error) {
 	h.Model, model = m.checkModel(u)
 	h.Checks = slices.Concat(
 		[]ui.Diagnosis{checkGit(ctx), settings, m.checkState(), model},
-		checkSandbox(u.Sandbox), m.checkRepo(ctx, h.Repo), []ui.Diagnosis{m.checkHub()})
+		checkSandbox(u.Sandbox), m.checkServices(u), m.checkRepo(ctx, h.Repo), []ui.Diagnosis{m.checkHub()})
 	return h, nil
 }
 
