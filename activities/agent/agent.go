@@ -5,6 +5,8 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"baton/activities/llm"
 	"baton/board"
@@ -22,6 +24,10 @@ type Worker struct {
 	Before func(ctx context.Context) error
 	// Reminder answers a reply that calls no tool. With none, such a reply ends the conversation.
 	Reminder string
+	// Doubt, if set, is asked before such a reply ends the conversation. What it says goes back to the model.
+	Doubt func(ctx context.Context) (string, error)
+	// Earlier is what was said before this journal began, as Recap gives it.
+	Earlier []board.Entry
 }
 
 // Run goes on until an entry ends the conversation, and returns that entry. A worker that is
@@ -41,7 +47,10 @@ func (w *Worker) Run(ctx context.Context) (board.Entry, error) {
 		case open && len(reply.Calls) == 0 && reply.Truncated:
 			err = w.prompt(ctx, "Your reply hit the output limit. Go on from where it stopped, more briefly.")
 		case open && len(reply.Calls) == 0 && w.Reminder == "":
-			return reply, nil
+			var stands bool
+			if stands, err = w.settle(ctx); stands {
+				return reply, nil
+			}
 		case open && len(reply.Calls) == 0:
 			err = w.prompt(ctx, w.Reminder)
 		default:
@@ -55,6 +64,21 @@ func (w *Worker) Run(ctx context.Context) (board.Entry, error) {
 
 func (w *Worker) prompt(ctx context.Context, text string) error {
 	return w.Journal.Append(ctx, board.Entry{Kind: board.EntryPrompt, Text: text})
+}
+
+// settle reports whether a plain reply stands. If not, the model is told why.
+func (w *Worker) settle(ctx context.Context) (stands bool, err error) {
+	if w.Doubt == nil {
+		return true, nil
+	}
+	switch why, err := w.Doubt(ctx); {
+	case err != nil || why == "":
+		return err == nil, err
+	case count(w.Journal.Entries, doubted) >= maxRefusals:
+		return false, Stuck(fmt.Sprintf("the worker was told %d times, and did not put it right: %s", maxRefusals, why))
+	default:
+		return false, w.Journal.Append(ctx, board.Entry{Kind: board.EntryPrompt, Text: why, Denied: true})
+	}
 }
 
 func (w *Worker) call(ctx context.Context, reply board.Entry, i int) (err error) {
@@ -74,7 +98,7 @@ func (w *Worker) think(ctx context.Context) error {
 	if err := w.Before(ctx); err != nil {
 		return err
 	}
-	entries := current(w.Journal.Entries)
+	entries := current(slices.Clip(w.Earlier), w.Journal.Entries)
 	if crowded(entries, w.Model.Window()) {
 		return w.compact(ctx, entries)
 	}

@@ -20,6 +20,13 @@ const summarise = `You are given the record of your own work so far. It will be 
 - what is left, starting with the very next step.
 Write only the notes.`
 
+const summariseChat = `You are given the record of a conversation between you and a user. It will be replaced by the notes that you write now; only the user's latest message stays. Write what you need in order to go on as if you remembered all of it:
+- what the user wants, and each of their instructions and decisions that still holds, in their words;
+- what you have told them, and what you have done: the files changed, and how;
+- what you learned: names, paths, commands that work, exact errors, and what you tried that failed;
+- how far you are with their latest message, and the very next step.
+Write only the notes.`
+
 // crowded reports whether the next request would fill most of the window. The last reply's
 // usage gives the size up to there; what came after is estimated.
 func crowded(entries []board.Entry, window int) bool {
@@ -38,11 +45,14 @@ func crowded(entries []board.Entry, window int) bool {
 // compact appends a summary that stands for entries. The record goes to the model as plain text,
 // cut down until it fits, since the conversation itself may be too long to send.
 func (w *Worker) compact(ctx context.Context, entries []board.Entry) error {
-	if !slices.ContainsFunc(entries, func(e board.Entry) bool { return e.Kind == board.EntryReply }) {
+	_, summarised := w.Journal.Last(func(e board.Entry) bool { return e.Kind == board.EntrySummary })
+	if (summarised || len(w.Earlier) == 0) && !slices.ContainsFunc(entries, func(e board.Entry) bool { return e.Kind == board.EntryReply }) {
 		return Stuck("the brief alone is too long for the model; shorten it, or use a model with a larger context window")
 	}
 	request, text := w.Request, record(entries)
-	request.System, request.Tools = summarise, nil
+	if request.System, request.Tools = summarise, nil; len(w.Earlier) > 0 {
+		request.System = summariseChat
+	}
 	for room := min(len(text), w.Model.Window()*bytesPerToken*3/5); ; room /= 2 {
 		request.Messages = []llm.Message{{Role: llm.User, Text: board.Clip(text, room)}}
 		reply, err := w.Model.Complete(ctx, request)

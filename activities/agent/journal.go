@@ -10,25 +10,45 @@ import (
 )
 
 // Journal is a conversation as stored. All that a worker knows, it can rebuild from here.
+// The workers that it starts have threads of their own in the same record, and take turns with it.
 type Journal struct {
-	Entries []board.Entry
-	write   func(context.Context, board.Entry) error
-	last    time.Time
+	Entries []board.Entry // of this thread
+	thread  string
+	*ledger
+}
+
+// ledger is the entries of all threads.
+type ledger struct {
+	all   []board.Entry
+	write func(context.Context, board.Entry) error
+	last  time.Time
 }
 
 // NewJournal goes on from entries. write must make an entry durable before it returns.
 func NewJournal(entries []board.Entry, write func(context.Context, board.Entry) error) *Journal {
-	return &Journal{Entries: entries, write: write, last: time.Now()}
+	return (&ledger{all: slices.Clip(entries), write: write, last: time.Now()}).Thread("")
+}
+
+// Thread is the journal of the worker with this name.
+func (l *ledger) Thread(name string) *Journal {
+	entries := slices.DeleteFunc(slices.Clone(l.all), func(e board.Entry) bool { return e.Thread != name })
+	return &Journal{Entries: entries, thread: name, ledger: l}
+}
+
+// Name is who a thread's entries are from.
+func (j *Journal) Name() string {
+	_, speaker := board.Entry{Thread: j.thread}.Speaker()
+	return speaker
 }
 
 // Append numbers, times and stores an entry.
 func (j *Journal) Append(ctx context.Context, e board.Entry) error {
 	now := time.Now()
-	e.Seq, e.At, e.Took = len(j.Entries)+1, now.UTC(), now.Sub(j.last)
+	e.Seq, e.At, e.Took, e.Thread = len(j.all)+1, now.UTC(), now.Sub(j.last), j.thread
 	if err := j.write(ctx, e); err != nil {
 		return err
 	}
-	j.Entries, j.last = append(j.Entries, e), now
+	j.Entries, j.all, j.last = append(j.Entries, e), append(j.all, e), now
 	return nil
 }
 
@@ -45,9 +65,9 @@ func (j *Journal) Last(match func(board.Entry) bool) (board.Entry, bool) {
 	return board.Entry{}, false
 }
 
-// Effort is how many model calls and how much waking time the journal holds.
+// Effort is how many model calls and how much waking time the journal holds, in all threads.
 func (j *Journal) Effort() (calls int, took time.Duration) {
-	for _, e := range j.Entries {
+	for _, e := range j.all {
 		calls, took = calls+e.Usage.Calls, took+e.Took
 	}
 	return calls, took
@@ -71,15 +91,24 @@ func (j *Journal) turn() (reply board.Entry, answered int, open bool) {
 	return board.Entry{}, 0, false
 }
 
-// current is the first prompt, then the latest summary and all that follows it.
-func current(entries []board.Entry) []board.Entry {
+// current is all that the model sees: earlier, then entries; or, if those hold a summary, their
+// first prompt, then the latest summary and all that follows it.
+func current(earlier, entries []board.Entry) []board.Entry {
 	for i, e := range slices.Backward(entries) {
 		if e.Kind == board.EntrySummary {
 			first := slices.IndexFunc(entries, spoken)
 			return slices.Concat(entries[first:first+1], entries[i:])
 		}
 	}
-	return entries
+	return append(earlier, entries...)
+}
+
+// Recap is what a worker sees of the turns before its own, given their journals.
+func Recap(turns [][]board.Entry) (earlier []board.Entry) {
+	for _, entries := range turns {
+		earlier = current(earlier, slices.DeleteFunc(entries, func(e board.Entry) bool { return !spoken(e) }))
+	}
+	return earlier
 }
 
 // messages is the conversation as the model gets it. Every call has a result, even one that never ran.

@@ -37,6 +37,8 @@ func stuck(entries []board.Entry) Stuck {
 
 func refused(e board.Entry) bool { return e.Tool == modes.Handoff && e.Denied }
 
+func doubted(e board.Entry) bool { return e.Kind == board.EntryPrompt && e.Denied }
+
 func count(entries []board.Entry, match func(board.Entry) bool) (n int) {
 	for _, e := range entries {
 		if match(e) {
@@ -49,7 +51,7 @@ func count(entries []board.Entry, match func(board.Entry) bool) (n int) {
 // idleReplies counts the replies since the last that called a tool, or since the user last spoke.
 func idleReplies(entries []board.Entry) (n int) {
 	for _, e := range slices.Backward(entries) {
-		if len(e.Calls) > 0 || e.Message != 0 {
+		if len(e.Calls) > 0 || e.Message != 0 || e.Request {
 			break
 		}
 		if e.Kind == board.EntryReply {

@@ -1,0 +1,19 @@
+package control
+
+import (
+	"context"
+	"fmt"
+
+	"go.temporal.io/sdk/client"
+
+	"baton/activities/contract"
+)
+
+// Nudge has a chat look at its turns, and starts its workflow if it has none.
+func (c Client) Nudge(ctx context.Context, id string) error {
+	options := client.StartWorkflowOptions{ID: contract.ChatID(id), TaskQueue: contract.HubQueue}
+	if _, err := c.Temporal.SignalWithStartWorkflow(ctx, options.ID, contract.NudgeSignal, nil, options, contract.ChatWorkflow, id); err != nil {
+		return fmt.Errorf("wake chat %s: %w", id, err)
+	}
+	return nil
+}
