@@ -53,6 +53,8 @@ func (s *Set) RegisterHub(w worker.ActivityRegistry, h *hub.Hub) {
 	add(s, w, contract.Amend, h.Amend)
 	add(s, w, contract.FindClosed, findClosed)
 	add(s, w, contract.CloseBoard, void(h.CloseBoard))
+	add(s, w, contract.NextTurn, h.NextTurn)
+	add(s, w, contract.EndTurn, void(h.EndTurn))
 	add(s, w, contract.LoadTask, h.LoadTask)
 	add(s, w, contract.PublishTask, void(h.PublishTask))
 	add(s, w, contract.Merge, finite(h.Merge))

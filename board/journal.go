@@ -31,6 +31,11 @@ type Entry struct {
 	// Message is the id of the user's message that a prompt delivers.
 	Message int64 `json:"message,omitempty"`
 
+	// Thread is set on the entries of a sub-agent or a debater, which the stage's own worker never sees.
+	Thread string `json:"thread,omitempty"`
+	// Request marks a prompt that gives such a worker its job.
+	Request bool `json:"request,omitempty"`
+
 	Calls     []Call          `json:"calls,omitempty"`
 	Model     string          `json:"model,omitempty"`
 	Usage     Usage           `json:"usage,omitzero"`

@@ -15,6 +15,8 @@ const token = "the-token"
 
 // fake is a hub and a machine in memory. It records what it is asked to do, and does none of it.
 type fake struct {
+	Chats
+
 	mu       sync.Mutex
 	views    []board.View
 	stages   map[string][]board.Stage // by task

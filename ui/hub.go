@@ -11,6 +11,8 @@ import (
 
 // Hub is everything that can be asked of boards. A refusal is a *board.Error.
 type Hub interface {
+	Chats
+
 	Overview(ctx context.Context) (board.Overview, error)
 	Board(ctx context.Context, id string) (board.View, error)
 	Task(ctx context.Context, id, task string) (board.TaskView, error)

@@ -41,6 +41,7 @@ func New(o Options) *Server {
 	s.echo.GET(signInPath, s.signIn)
 	s.echo.RouteNotFound("/*", s.Private(notFound))
 	s.boardOperations()
+	s.chatOperations()
 	s.machineOperations()
 	s.pages()
 	return s

@@ -22,6 +22,7 @@ func Register(r interface {
 }) {
 	r.RegisterWorkflowWithOptions(Board, workflow.RegisterOptions{Name: contract.BoardWorkflow})
 	r.RegisterWorkflowWithOptions(Task, workflow.RegisterOptions{Name: contract.TaskWorkflow})
+	r.RegisterWorkflowWithOptions(Chat, workflow.RegisterOptions{Name: contract.ChatWorkflow})
 	r.RegisterWorkflowWithOptions(MergeQueue, workflow.RegisterOptions{Name: contract.QueueWorkflow})
 }
 

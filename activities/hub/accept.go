@@ -77,7 +77,14 @@ func commitMessage(v board.View) string {
 }
 
 // Accept commits the approved files on the user's branch, once the tree that results has been tested.
-func (h *Hub) Accept(ctx context.Context, id string, r board.AcceptRequest) (done board.Accepted, err error) {
+func (h *Hub) Accept(ctx context.Context, id string, r board.AcceptRequest) (board.Accepted, error) {
+	if b, _ := h.Store.Board(ctx, id); b.Kind == board.KindChat {
+		return h.acceptChat(ctx, id, r)
+	}
+	return h.accept(ctx, id, r)
+}
+
+func (h *Hub) accept(ctx context.Context, id string, r board.AcceptRequest) (done board.Accepted, err error) {
 	o, err := h.offer(ctx, id)
 	if err != nil {
 		return done, err
@@ -128,7 +135,9 @@ func (h *Hub) testAccepted(ctx context.Context, o offer, prepared git.Prepared) 
 	if err != nil {
 		return nil, err
 	}
-	if failure := stage.Failure(runs); failure != nil {
+	if failure := stage.Failure(runs); failure != nil && h.redAlready(ctx, o, trial) {
+		return []string{failure.String() + " on the result, as it did on your branch before."}, nil
+	} else if failure != nil {
 		return nil, board.Errorf(board.Conflict, "%s on what your branch would become, so nothing was changed:\n\n%s\n\nApprove the files that belong together, or merge %s by hand.",
 			failure, strings.TrimSpace(board.Clip(failure.Output, 3000)), b.Branch())
 	}

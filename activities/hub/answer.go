@@ -36,6 +36,9 @@ func (h *Hub) answer(ctx context.Context, b board.Board, c board.Command) error 
 			return err
 		}
 	}
+	if b.Kind == board.KindChat {
+		return h.prod(ctx, b.ID)
+	}
 	return h.Control.Steer(ctx, b.ID, board.Order{Action: board.ActApprove, Tasks: []string{ask.Task}})
 }
 

@@ -62,7 +62,7 @@ func (h *Hub) claim(ctx context.Context, in contract.StageInput) (e errand, err 
 	if e.spec, err = h.Store.Spec(ctx, in.Board, in.Task); err != nil {
 		return e, err
 	}
-	fresh, err := e.lay(ctx, in)
+	fresh, err := h.lay(ctx, &e, in)
 	if err != nil {
 		return e, err
 	}
@@ -80,7 +80,10 @@ func (h *Hub) claim(ctx context.Context, in contract.StageInput) (e errand, err 
 }
 
 // lay decides what a new stage starts from. The store keeps the first decision.
-func (e errand) lay(ctx context.Context, in contract.StageInput) (s board.Stage, err error) {
+func (h *Hub) lay(ctx context.Context, e *errand, in contract.StageInput) (s board.Stage, err error) {
+	if e.board.Kind == board.KindChat {
+		return h.layTurn(ctx, e, in)
+	}
 	s = board.Stage{StageID: in.StageID, Kind: in.Kind, Mode: in.Mode, Cause: in.Cause, Work: in.Work}
 	if in.Mode != "" {
 		mode, err := e.board.Rules.Registry().Get(in.Mode)
@@ -143,6 +146,11 @@ func (h *Hub) assignWorker(ctx context.Context, e *errand) (err error) {
 	}
 	if e.Stage.Kind == board.StageReview {
 		e.Gate.Modes = e.Gate.Modes[:1]
+	}
+	if e.board.Kind == board.KindChat {
+		if err := h.assignTurn(ctx, e); err != nil {
+			return err
+		}
 	}
 	if e.Instructions = rules.Instructions; len(e.Entries) == 0 {
 		e.Brief, err = h.brief(ctx, *e)

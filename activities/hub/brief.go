@@ -39,6 +39,9 @@ func fenced(text string) string {
 
 // brief is a worker's first message: all that crosses from other stages to this one.
 func (h *Hub) brief(ctx context.Context, e errand) (string, error) {
+	if e.board.Kind == board.KindChat {
+		return h.briefTurn(ctx, e)
+	}
 	var p page
 	var earlier []board.Stage
 	if e.Stage.N > 1 {

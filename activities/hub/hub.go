@@ -20,6 +20,7 @@ type Control interface {
 	Start(ctx context.Context, id string) error
 	Reconcile(ctx context.Context, id string) error
 	Steer(ctx context.Context, id string, order board.Order) error
+	Nudge(ctx context.Context, chat string) error
 }
 
 // Runner is what the hub itself needs of the runner in its process.
@@ -64,6 +65,8 @@ type Hub struct {
 	duty     duty
 	mirrors  mirrors
 	amending sync.Mutex
+
+	chatLocks sync.Map // by id
 }
 
 // New makes a hub. Call Wake once its workers are running.
@@ -73,6 +76,10 @@ func New(o Options) *Hub { return &Hub{Options: o} }
 func (h *Hub) Wake(ctx context.Context) error {
 	boards, err := h.Store.OpenBoards(ctx)
 	for _, b := range boards {
+		if b.Kind == board.KindChat {
+			err = errors.Join(err, h.wakeChat(ctx, b))
+			continue
+		}
 		err = errors.Join(err, h.Control.Reconcile(ctx, b.ID))
 	}
 	return err

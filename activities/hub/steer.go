@@ -24,6 +24,7 @@ func (h *Hub) Steer(ctx context.Context, id string, c board.Command) error {
 	switch {
 	case c.Action == board.ActSet && c.Repo != "":
 		return h.relocate(ctx, b, c.Repo)
+	case b.Kind == board.KindChat: // an idle chat is done, and takes more all the same
 	case b.State.Final() && c.Action == board.ActResume:
 		return nil
 	case b.State.Final():
@@ -33,6 +34,9 @@ func (h *Hub) Steer(ctx context.Context, id string, c board.Command) error {
 	}
 	if err := c.Limits.Validate(); err != nil {
 		return err
+	}
+	if b.Kind == board.KindChat && c.Action != board.ActAllow {
+		return h.steerChat(ctx, b, c)
 	}
 	switch c.Action {
 	case board.ActPause, board.ActSet:

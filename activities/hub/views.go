@@ -22,6 +22,7 @@ func (h *Hub) Overview(ctx context.Context) (board.Overview, error) {
 			o.Boards[i], o.Inbox = v.Summary, append(o.Inbox, v.Needs()...)
 		}
 	}
+	o.Boards = slices.DeleteFunc(o.Boards, func(s board.Summary) bool { return s.Kind == board.KindChat })
 	return o, err
 }
 

@@ -70,7 +70,7 @@ func (c *conversation) think(ctx context.Context, box *tools.Box) (board.Entry, 
 	worker := agent.Worker{
 		Model: model, Journal: c.journal, Before: c.admit, Reminder: reminder(c.gate),
 		Request: llm.Request{
-			System: system(c.gate, c.a.Instructions), Tools: box.Offered(), Board: id.Board, Task: id.Task, Mode: c.a.Stage.Mode,
+			System: system(c.gate, c.a.Instructions), Tools: box.Offered(), Board: id.Board, Task: id.Task, Mode: c.gate.Modes[0].Name,
 			OnText: func(delta string) { c.hub.Show(id, Sight{Text: delta, More: true}) },
 			OnWait: func(reason string) { c.journal.Excuse(); c.hub.Show(id, Sight{Delay: reason}) },
 		},
@@ -81,7 +81,7 @@ func (c *conversation) think(ctx context.Context, box *tools.Box) (board.Entry, 
 			return box.Call(ctx, key, call)
 		},
 	}
-	return worker.Run(ctx)
+	return c.run(ctx, worker)
 }
 
 // conclude turns the way that the worker stopped into the stage's result.
@@ -136,7 +136,7 @@ func (c *conversation) admit(ctx context.Context) error {
 		return pause{*admission.Yield}
 	}
 	c.Grants = admission.Grants
-	if err := c.withinLimits(ctx, admission.Limits); err != nil {
+	if err := c.withinLimits(ctx, admission.Limits); err != nil || c.gate.SubAgent { // messages are for the stage's own worker
 		return err
 	}
 	for _, m := range admission.Messages {

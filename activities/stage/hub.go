@@ -68,6 +68,7 @@ type Assignment struct {
 	Instructions string        `json:"instructions,omitempty"`
 	Brief        string        `json:"brief,omitempty"` // the first prompt, if there are no entries yet
 	Entries      []board.Entry `json:"entries,omitempty"`
+	Chat         *Chat         `json:"chat,omitempty"` // set for a chat's turn
 }
 
 // Admission says whether a worker may call its model, and what it must hear first.

@@ -17,6 +17,8 @@ func (c *conversation) box(root *os.Root) *tools.Box {
 		tools.Shell(c.shell),
 		tools.History(c.repo, c.work.Base),
 		tools.Todo(),
+		c.spawn(root),
+		c.debate(root),
 		tools.ReadHandoff(func(ctx context.Context, task string) (string, error) { return c.hub.ReadHandoff(ctx, c.a.Board, task) }),
 		tools.Delegate(c.vet),
 		ending.Review(),
@@ -63,7 +65,7 @@ func (c *conversation) tracked(ctx context.Context) ([]string, error) {
 
 func (c *conversation) unread(ctx context.Context) (bool, error) {
 	admission, err := c.hub.Admit(ctx, c.a.Claim)
-	return len(admission.Messages) > 0, err
+	return len(admission.Messages) > 0 && !c.gate.SubAgent, err
 }
 
 // delegated is all that the stage has delegated, or nil.

@@ -50,18 +50,25 @@ type ruleKey struct {
 
 // CreateBoard stores a new board with its tasks, and what the check said of the tree that it starts from.
 func (s *Store) CreateBoard(ctx context.Context, b board.Board, specs []board.Spec, first Trial) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := createBoard(tx, b, specs); err != nil {
+			return err
+		}
+		return tx.Create(&first).Error
+	})
+}
+
+func createBoard(tx *gorm.DB, b board.Board, specs []board.Spec) error {
 	row := boardRow{
 		ID: b.ID, Kind: b.Kind, Repo: b.Repo, GitDir: b.GitDir, Project: b.Project, Base: b.Base, State: b.State, Status: b.Status,
 		Tip: b.Tip.Commit, Red: b.Tip.Red, Created: now(), Changed: now(), Model: b.Rules.Model, CheckCommand: b.Rules.Check, Goal: b.Goal,
 	}
-	return s.write(ctx, func(tx *gorm.DB) error {
-		if created := tx.Clauses(orIgnore).Create(&row); created.Error != nil {
-			return created.Error
-		} else if created.RowsAffected == 0 {
-			return board.Errorf(board.Conflict, "a board named %s exists; choose another id", b.ID)
-		}
-		return errors.Join(tx.Create(&rulesRow{b.ID, b.Rules}).Error, tx.Create(&first).Error, putSpecs(tx, b.ID, specs))
-	})
+	if created := tx.Clauses(orIgnore).Create(&row); created.Error != nil {
+		return created.Error
+	} else if created.RowsAffected == 0 {
+		return board.Errorf(board.Conflict, "a board named %s exists; choose another id", b.ID)
+	}
+	return errors.Join(tx.Create(&rulesRow{b.ID, b.Rules}).Error, putSpecs(tx, b.ID, specs))
 }
 
 // Board reads one board.
@@ -98,7 +105,7 @@ func (s *Store) board(db *gorm.DB, id string) (board.Board, error) {
 	if err := db.Take(&rules, "board = ?", id).Error; err != nil {
 		return b, err
 	}
-	if b.Rules = rules.Rules; !b.State.Final() {
+	if b.Rules = rules.Rules; !b.State.Final() && b.Kind != board.KindChat {
 		s.rules.Store(key, b.Rules)
 	}
 	return b, nil

@@ -157,14 +157,16 @@ func (c *accepting) declined(err error) error {
 }
 
 func (c *accepting) commit(ctx context.Context, id string) error {
-	return c.act(ctx, func(ctx context.Context, l *link) error {
-		c.log.Draw(console.Line{console.Dim.Of("Merging, and running the check if this tree has not been tested…")})
-		accepted, err := l.Accept(ctx, id, c.request)
-		if c.log.Draw(); err != nil {
-			return err
-		}
-		c.words().Printf("Committed %s to %s as %.10s.\n", count(accepted.Files, "file"), accepted.Branch, accepted.Commit)
-		c.notes(accepted.Notes)
-		return c.result(accepted, func() {})
-	})
+	return c.act(ctx, func(ctx context.Context, l *link) error { return c.commitOn(ctx, l, id) })
+}
+
+func (c *accepting) commitOn(ctx context.Context, l *link, id string) error {
+	c.log.Draw(console.Line{console.Dim.Of("Merging, and running the check if this tree has not been tested…")})
+	accepted, err := l.Accept(ctx, id, c.request)
+	if c.log.Draw(); err != nil {
+		return err
+	}
+	c.words().Printf("Committed %s to %s as %.10s.\n", count(accepted.Files, "file"), accepted.Branch, accepted.Commit)
+	c.notes(accepted.Notes)
+	return c.result(accepted, func() {})
 }
