@@ -34,7 +34,7 @@ type boardRun struct {
 }
 
 func (b *boardRun) run(ctx workflow.Context) error {
-	if err := b.open(ctx); err != nil {
+	if err := b.open(ctx); err != nil || b.Schedule.State.Final() {
 		return err
 	}
 	for {
@@ -44,9 +44,8 @@ func (b *boardRun) run(ctx workflow.Context) error {
 		if b.Schedule.Closing != "" && len(b.Schedule.Live()) == 0 {
 			return b.close(ctx)
 		}
-		if !b.hasNews() && workflow.GetInfo(ctx).GetContinueAsNewSuggested() && workflow.AllHandlersFinished(ctx) {
-			b.Run++
-			return workflow.NewContinueAsNewError(ctx, contract.BoardWorkflow, b.BoardInput)
+		if err := b.rollOver(ctx); err != nil {
+			return err
 		}
 		b.watch(ctx)
 		if err := b.awaitNews(ctx); err != nil {
@@ -55,22 +54,64 @@ func (b *boardRun) run(ctx workflow.Context) error {
 	}
 }
 
+// open takes orders from the very start: Temporal rejects one that finds no handler.
 func (b *boardRun) open(ctx workflow.Context) error {
-	if b.Schedule == nil {
-		if err := local(ctx, contract.LoadBoard, b.Board, &b.BoardInput); err != nil {
+	if err := b.amending.Lock(ctx); err != nil {
+		return err
+	}
+	defer b.amending.Unlock()
+	err := workflow.SetUpdateHandlerWithOptions(ctx, contract.SteerUpdate, b.obey, workflow.UpdateHandlerOptions{Validator: b.validate})
+	if err == nil && b.Schedule == nil {
+		err = b.load(ctx)
+	}
+	if err == nil {
+		b.published, b.doubt = b.Schedule.Status, len(b.Schedule.Live()) > 0
+	}
+	return err
+}
+
+// load goes on from the store. A board that ended just as a hub asked after it stays as it ended.
+func (b *boardRun) load(ctx workflow.Context) error {
+	if err := local(ctx, contract.LoadBoard, b.Board, &b.BoardInput); err != nil {
+		return err
+	}
+	if b.Schedule.State.Final() {
+		b.Schedule.Closing = b.Schedule.State
+		return nil
+	}
+	b.startQueue(ctx)
+	b.adopt(ctx)
+	return nil
+}
+
+// rollOver returns the error that continues the board as new, once that is due and nothing is
+// left unheard. It starts no task meanwhile, or a busy board would always have more to hear.
+func (b *boardRun) rollOver(ctx workflow.Context) error {
+	if !workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
+		return nil
+	}
+	if err := b.amending.Lock(ctx); err != nil {
+		return err
+	}
+	defer b.amending.Unlock()
+	for b.updates.Len() > 0 {
+		b.hear(ctx)
+		if err := b.publish(ctx, false); err != nil {
 			return err
 		}
-		b.startQueue(ctx)
 	}
-	b.published = b.Schedule.Status
-	return workflow.SetUpdateHandlerWithOptions(ctx, contract.SteerUpdate, b.obey, workflow.UpdateHandlerOptions{Validator: b.validate})
+	if b.hasNews() || !workflow.AllHandlersFinished(ctx) {
+		return nil
+	}
+	b.Run++
+	return workflow.NewContinueAsNewError(ctx, contract.BoardWorkflow, b.BoardInput)
 }
 
 func (b *boardRun) hasNews() bool {
 	return b.updates.Len() > 0 || b.reconciles.Len() > 0 || b.orders > b.served || b.doubt
 }
 
-// awaitNews also returns when it is time to roll over, so that a busy board gets its chance to.
+// awaitNews also returns when it is time to roll over.
 func (b *boardRun) awaitNews(ctx workflow.Context) error {
 	return workflow.Await(ctx, func() bool {
 		return b.hasNews() || workflow.GetInfo(ctx).GetContinueAsNewSuggested() && workflow.AllHandlersFinished(ctx)

@@ -59,6 +59,19 @@ func (b *boardRun) startQueue(ctx workflow.Context) {
 	settle(ctx, sent)
 }
 
+// adopt repeats to the tasks of a terminated workflow what it may not have lived to tell them.
+func (b *boardRun) adopt(ctx workflow.Context) {
+	var active []board.Node
+	for _, n := range b.Schedule.Live() {
+		if n.Stopping != "" {
+			b.toStop = append(b.toStop, n)
+		} else if n.Active() {
+			active = append(active, n)
+		}
+	}
+	b.dispatch(ctx, nil, active)
+}
+
 // watch raises a doubt now and then, for as long as tasks are under way.
 func (b *boardRun) watch(ctx workflow.Context) {
 	if b.watching || !slices.ContainsFunc(b.Schedule.Nodes, board.Node.Active) {

@@ -7,7 +7,12 @@ import (
 	"baton/board"
 )
 
-func (b *boardRun) validate(o board.Order) error { return refusal(b.Schedule.Allows(o)) }
+func (b *boardRun) validate(o board.Order) error {
+	if b.Schedule == nil { // still loading: take asks again
+		return nil
+	}
+	return refusal(b.Schedule.Allows(o))
+}
 
 // obey carries out a person's order, and returns once the store shows it.
 func (b *boardRun) obey(ctx workflow.Context, o board.Order) error {

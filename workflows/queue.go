@@ -26,6 +26,8 @@ type queueRun struct {
 	contract.QueueInput
 	requests, stops workflow.ReceiveChannel
 	sent            []workflow.Future // verdicts on their way
+	testing         []board.Ticket    // the batch whose checks are running
+	cancelTest      workflow.CancelFunc
 }
 
 func (q *queueRun) run(ctx workflow.Context) error {
@@ -70,11 +72,21 @@ func (q *queueRun) receive(ctx workflow.Context) {
 			q.Queue.Add(r.Ticket)
 			continue
 		}
+		q.Queue.Remove(r.Task)
+		if slices.ContainsFunc(q.testing, q.withdrawn) {
+			q.abandon(ctx)
+		}
 		settle(ctx, q.sent)
 		q.sent = nil
-		q.Queue.Remove(r.Task)
 		q.reply(ctx, r.Ticket, board.Outcome{Kind: board.Stopped})
 	}
+}
+
+// abandon gives up the test that is under way, and ends its commands.
+func (q *queueRun) abandon(ctx workflow.Context) {
+	q.cancelTest()
+	q.testing = nil
+	_ = start(ctx, contract.StageQueue, contract.StopTest, q.Board).Get(ctx, nil) // the next test ends them too
 }
 
 // land tries the next batch.
@@ -111,6 +123,8 @@ func (q *queueRun) test(ctx workflow.Context, c board.Candidate) (passed, whole 
 	}
 	testCtx, cancel := workflow.WithCancel(ctx)
 	running := start(testCtx, contract.StageQueue, contract.TestMerge, c)
+	q.testing, q.cancelTest = c.Tickets(), cancel
+	defer func() { q.testing = nil }()
 	for !running.IsReady() {
 		if err := workflow.Await(ctx, func() bool { return running.IsReady() || q.requests.Len() > 0 }); err != nil {
 			return false, true, err
@@ -124,8 +138,9 @@ func (q *queueRun) test(ctx workflow.Context, c board.Candidate) (passed, whole 
 	return passed, true, err
 }
 
+// withdrawn also holds of a ticket whose workflow was replaced: its verdict would reach nobody.
 func (q *queueRun) withdrawn(t board.Ticket) bool {
-	return !slices.ContainsFunc(q.Queue.Tickets, func(other board.Ticket) bool { return other.Task == t.Task })
+	return !slices.ContainsFunc(q.Queue.Tickets, func(other board.Ticket) bool { return other.Task == t.Task && other.Attempt == t.Attempt })
 }
 
 func (q *queueRun) advance(ctx workflow.Context, c board.Candidate) error {

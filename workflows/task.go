@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"time"
+
 	"go.temporal.io/sdk/workflow"
 
 	"baton/activities/contract"
@@ -97,15 +99,14 @@ func (t *taskRun) land(ctx workflow.Context) (board.Outcome, error) {
 	p := t.Progress
 	request := contract.Request{Ticket: board.Ticket{Task: t.Task, Attempt: t.Attempt, N: p.N, Work: p.Work, Red: t.Route.Red, Urgent: p.Conflicts >= 2}}
 	for told := false; ; told = true {
-		for t.resends.ReceiveAsync(nil) {
-		}
+		drain(t.resends)
 		request.Withdraw = t.stopping()
 		sent := signal(ctx, contract.QueueID(t.Board), contract.TicketSignal, request)
 		if !told && t.Route.Check { // with nothing to test, landing is too quick to be worth a slot
 			t.tell(ctx, board.Landing, "")
 		}
 		_ = sent.Get(ctx, nil) // if the queue is gone, the board starts another and says so
-		for t.resends.Len() == 0 && t.stopping() == request.Withdraw {
+		for t.verdicts.Len() > 0 || t.resends.Len() == 0 && t.stopping() == request.Withdraw {
 			var verdict contract.Verdict
 			if t.verdicts.ReceiveAsync(&verdict) && verdict.N == p.N {
 				return verdict.Outcome, nil
@@ -123,6 +124,7 @@ func (t *taskRun) park(ctx workflow.Context, state board.State, pause board.Paus
 	if t.stopping() {
 		return nil
 	}
+	drain(t.slots) // a board that was started again may have given the last one twice
 	t.tell(ctx, state, pause)
 	err := workflow.Await(ctx, func() bool { return t.slots.Len() > 0 || t.stopping() })
 	t.slots.ReceiveAsync(nil)
@@ -133,8 +135,8 @@ func (t *taskRun) park(ctx workflow.Context, state board.State, pause board.Paus
 // workflow was terminated, it tries until a hub has started it again.
 func (t *taskRun) tell(ctx workflow.Context, state board.State, pause board.Pause) {
 	u := board.Update{Task: t.Task, Attempt: t.Attempt, State: state, Pause: pause}
-	for signal(ctx, contract.BoardID(t.Board), contract.UpdateSignal, u).Get(ctx, nil) != nil {
-		if workflow.Sleep(ctx, reconcileEvery) != nil {
+	for wait := time.Second; signal(ctx, contract.BoardID(t.Board), contract.UpdateSignal, u).Get(ctx, nil) != nil; wait = min(2*wait, reconcileEvery) {
+		if workflow.Sleep(ctx, wait) != nil {
 			return
 		}
 	}
@@ -142,4 +144,9 @@ func (t *taskRun) tell(ctx workflow.Context, state board.State, pause board.Paus
 
 func (t *taskRun) publish(ctx workflow.Context) error {
 	return local(ctx, contract.PublishTask, contract.TaskRow{Board: t.Board, Task: t.Task, Version: version(ctx, t.Run), Progress: t.Progress}, nil)
+}
+
+func drain(c workflow.ReceiveChannel) {
+	for c.ReceiveAsync(nil) {
+	}
 }

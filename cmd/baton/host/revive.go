@@ -1,0 +1,37 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"baton/workflows/control"
+)
+
+// reviveEvery is how soon a hub notices that a board's workflow was terminated.
+const reviveEvery = 5 * time.Second
+
+// revive keeps a workflow behind every open board, as each board does for its tasks and its queue.
+func (p *process) revive(ctx context.Context, workflows control.Client) (stop func() error) {
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for tick := time.Tick(reviveEvery); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+			}
+			boards, err := p.Store.OpenBoards(ctx)
+			for _, b := range boards {
+				err = errors.Join(err, workflows.Revive(ctx, b.ID))
+			}
+			if err != nil && ctx.Err() == nil {
+				slog.Warn("look for terminated boards", "error", err)
+			}
+		}
+	}()
+	return func() error { cancel(); <-done; return nil }
+}
