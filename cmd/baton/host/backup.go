@@ -26,13 +26,13 @@ func Backup(ctx context.Context, paths config.Paths, archive string) error {
 	if _, err := os.Stat(filepath.Join(paths.State, storeFile)); err != nil {
 		return board.Errorf(board.Invalid, "there is nothing to back up in %s", paths.State)
 	}
-	scratch, err := os.MkdirTemp(paths.State, "backup-")
+	scratch, err := os.MkdirTemp(filepath.Dir(archive), ".baton-backup-") // the state folder's disk may be full
 	if err != nil {
-		return err
+		return board.Errorf(board.Invalid, "%s cannot be written: %v; name a file in a folder that you can write", archive, errors.Unwrap(err))
 	}
 	defer os.RemoveAll(scratch)
 	// The store goes first: git only gains objects, so it then holds every commit that the copy names.
-	s, err := store.OpenToRead(ctx, filepath.Join(paths.State, storeFile))
+	s, err := openToRead(ctx, filepath.Join(paths.State, storeFile))
 	if err != nil {
 		return err
 	}
