@@ -66,6 +66,7 @@ func (s *Set) RegisterHub(w worker.ActivityRegistry, h *hub.Hub) {
 func (s *Set) RegisterRunner(w worker.ActivityRegistry, r *stage.Runner) {
 	add(s, w, contract.RunStage, r.Run)
 	add(s, w, contract.StopStage, r.Stop)
+	add(s, w, contract.StopTest, void(r.StopTest))
 	add(s, w, contract.TestMerge, finite(r.TestMerge))
 }
 

@@ -27,6 +27,11 @@ func (h *Hub) Merge(ctx context.Context, in contract.QueueInput) (board.Candidat
 	c := board.Candidate{Board: b.ID, From: tip, To: tip}
 	var bounced []board.Stage
 	for _, t := range in.Queue.Tickets {
+		// A ticket comes again if its verdict was lost with a terminated workflow.
+		if s, err := h.Store.Stage(ctx, board.StageID{Board: b.ID, Task: t.Task, N: t.N}); err == nil && s.Result != nil && s.Result.Outcome.Kind == board.Passed {
+			c.Merged = append(c.Merged, board.Merged{Ticket: t, Commit: s.Result.Outcome.Commit})
+			continue
+		}
 		landing, err := h.landing(ctx, b, t)
 		if err != nil {
 			return c, err

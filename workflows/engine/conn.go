@@ -6,8 +6,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"net/url"
-
-	"modernc.org/sqlite"
 )
 
 // maxStatements bounds the cache. The server has about a hundred queries, but
@@ -39,7 +37,12 @@ func closeDatabase(db *sql.DB) error {
 // connector opens the data source that it names.
 type connector string
 
-func (connector) Driver() driver.Driver { return &sqlite.Driver{} }
+// Driver is the registered one, which the store uses too, so that its hooks see both databases.
+func (connector) Driver() driver.Driver {
+	db, _ := sql.Open("sqlite", "") // registered by the import; it connects to nothing
+	defer db.Close()
+	return db.Driver()
+}
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
 	opened, err := c.Driver().Open(string(c))

@@ -66,7 +66,7 @@ func newHub(paths config.Paths, s *store.Store, local *settings) *hub.Hub {
 
 // Read opens the state for looking, with no lock and no server. It creates nothing.
 func Read(ctx context.Context, paths config.Paths) (ui.Hub, io.Closer, error) {
-	path, open := filepath.Join(paths.State, storeFile), store.OpenToRead
+	path, open := filepath.Join(paths.State, storeFile), openToRead
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		open = func(ctx context.Context, _ string) (*store.Store, error) { return store.Empty(ctx) }
 	}
@@ -153,6 +153,7 @@ func (p *process) work(ctx context.Context, temporal *engine.Engine, runner *sta
 		}
 		p.onClose(func() error { w.Stop(); return nil })
 	}
+	p.onClose(p.revive(ctx, control.Client{Temporal: temporal.Client}))
 	return p.Wake(ctx)
 }
 
