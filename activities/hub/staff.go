@@ -3,29 +3,56 @@ package hub
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"baton/board"
 	"baton/modes"
 )
 
-// staff makes sure that every task has a worker: a mode that exists, and a model.
-func (h *Hub) staff(d *draft) (err error) {
+// staff makes sure that every task has a worker: a mode that exists, and a model or an agent.
+func (h *Hub) staff(d *draft) error {
 	if problem := board.Validate(d.Plan.Tasks); problem != nil {
 		return problem
 	}
 	if err := h.complete(d.rules, d.Plan.Tasks); err != nil {
 		return err
 	}
-	d.Model, err = h.ResolveModel(d.rules.Model)
-	if d.rules.Model = d.Model; (d.rules.Led || d.reorder) && err != nil {
-		return err
+	if d.rules.Led || d.reorder {
+		lead, _ := d.rules.Registry().Get(board.LeadTask(board.PlanTask).Mode) // it is built in
+		if err := h.available(newWorker(d.rules.Worker(board.Task{}, lead, board.StageWork))); err != nil {
+			return fmt.Errorf("the orchestrator needs %w", err)
+		}
+	}
+	d.rules.Model, _ = h.ResolveModel(d.rules.Model) // a board that needs one has been refused
+	if d.Agent = d.rules.Agent; d.Agent == "" {
+		d.Model = d.rules.Model
+	}
+	return h.checkModeAgents(d)
+}
+
+// checkModeAgents covers the stages that no task names: reviews, repairs, and tasks still to come.
+func (h *Hub) checkModeAgents(d *draft) error {
+	if !d.rules.Led && !slices.ContainsFunc(d.Plan.Tasks, func(t board.Task) bool { return t.Run == "" && !t.Done }) {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.rules.ModeAgents)) {
+		mode, err := d.rules.Registry().Get(name)
+		if err != nil {
+			d.note("The config has %s work in a mode that this repository lacks: %v", d.rules.ModeAgents[name], err)
+			continue
+		}
+		if err := h.available(newWorker(d.rules.Worker(board.Task{}, mode, board.StageWork))); err != nil {
+			return fmt.Errorf("%s mode needs %w", name, err)
+		}
+		d.note("%s works in %s mode.", d.rules.ModeAgents[name], name)
 	}
 	return nil
 }
 
-// complete gives each agent task its mode's proper name, and refuses one that no model can work on.
+// complete gives each agent task its mode's proper name, and refuses one that nobody can work on.
 func (h *Hub) complete(rules board.Rules, tasks []board.Task) error {
-	registry, checked := rules.Registry(), map[string]bool{}
+	registry, checked := rules.Registry(), map[worker]bool{}
 	for i := range tasks {
 		t := &tasks[i]
 		if t.Run != "" {
@@ -43,13 +70,32 @@ func (h *Hub) complete(rules board.Rules, tasks []board.Task) error {
 			return fmt.Errorf("task %q is in %s mode, which only Baton starts; give the board a goal in place of tasks", t.ID, mode.Name)
 		case mode.Writes() && rules.Profile == modes.Restricted:
 			return fmt.Errorf("task %q is in %s mode, but the restricted profile lets no worker write; use another profile", t.ID, mode.Name)
+		case t.Model != "" && t.Agent != "" && t.Agent != board.BuiltinAgent:
+			return fmt.Errorf("task %q names both a model and the agent %s; an agent's model is set under agents in config.yaml", t.ID, t.Agent)
 		}
-		if spec := cmp.Or(t.Model, mode.Model, rules.Model); !checked[spec] {
-			if _, err := h.ResolveModel(spec); err != nil {
-				return fmt.Errorf("task %q needs a model: %w", t.ID, err)
+		if w := newWorker(rules.Worker(*t, mode, board.StageWork)); !checked[w] {
+			if err := h.available(w); err != nil {
+				return fmt.Errorf("task %q needs %w", t.ID, err)
 			}
-			checked[spec] = true
+			checked[w] = true
 		}
+	}
+	return nil
+}
+
+// worker is an outside agent, or else a model.
+type worker struct{ agent, model string }
+
+func newWorker(agent, model string) worker { return worker{agent, model} }
+
+// available fails with the rest of a sentence that begins "This needs".
+func (h *Hub) available(w worker) error {
+	if w.agent != "" {
+		if err := h.CheckAgent(w.agent); err != nil {
+			return fmt.Errorf("an agent: %w", err)
+		}
+	} else if _, err := h.ResolveModel(w.model); err != nil {
+		return fmt.Errorf("a model: %w", err)
 	}
 	return nil
 }
