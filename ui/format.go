@@ -43,6 +43,8 @@ func span(d time.Duration) string {
 		return humanize.FtoaWithDigits(d.Seconds(), 1) + "s"
 	case d < time.Minute:
 		return fmt.Sprintf("%ds", d/time.Second)
+	case d < 10*time.Minute:
+		return strings.TrimSuffix(fmt.Sprintf("%dm %ds", d/time.Minute, d%time.Minute/time.Second), " 0s")
 	case d < time.Hour:
 		return fmt.Sprintf("%dm", d/time.Minute)
 	case d < 48*time.Hour:
@@ -56,7 +58,7 @@ func age(since time.Time) string {
 	if time.Since(since) < time.Minute {
 		return "now"
 	}
-	return span(time.Since(since))
+	return span(time.Since(since).Truncate(time.Minute))
 }
 
 func count(n int, noun string) string {

@@ -181,6 +181,7 @@ func TestAcceptingAndPushing(t *testing.T) {
 		Tip: "4d5e6f7", Paths: []string{"export/csv.go", "export/legacy_test.go"}, Deletions: true, Message: exportBoard().Goal,
 	}, f.next(t), "the yes is for the tip that was shown")
 	w.shows("#accepted[open]", "9f8e7d6")
+	assert.Equal(t, 1, eval[int](w, `document.querySelectorAll("main").length`))
 
 	w.visit("/boards/export/accept")
 	w.click("#accept [data-open=push]")

@@ -103,3 +103,13 @@ func TestAnAlertBecomesANotification(t *testing.T) {
 	f.change(board.Event{Board: "export", Alert: "done", Text: "12 tasks landed"}, func() {})
 	w.until(`globalThis.told === "Baton: export 12 tasks landed"`)
 }
+
+func TestALongPatchIsCutUntilAskedFor(t *testing.T) {
+	f, w := journey(t, "/")
+	f.change(board.Event{}, func() {
+		f.patches = map[string]string{"export/csv.go": "@@ -0,0 +1,301 @@\n" + strings.Repeat("+"+strings.Repeat("x", 1000)+"\n", 300) + "+the end\n"}
+	})
+	w.visit("/boards/export/tasks/encoder")
+	w.click("[data-load]")
+	w.shows(".patch", "the end")
+}

@@ -96,10 +96,14 @@ func lookOf(s board.Stage) stageLook {
 	if s.Result == nil {
 		return stageLook{board.Running, "under way"}
 	}
-	if s.Result.Handoff != nil && s.Result.Outcome.Kind == board.Passed {
+	switch kind := s.Result.Outcome.Kind; {
+	case kind == board.Passed && s.Result.Handoff != nil && hasWorker(s):
 		return stageLook{board.Done, "handed off"}
+	case kind == board.GaveUp && !hasWorker(s):
+		return stageLook{board.Failed, "failed"}
+	default:
+		return cmp.Or(outcomeLooks[kind], stageLook{board.Waiting, string(kind)})
 	}
-	return cmp.Or(outcomeLooks[s.Result.Outcome.Kind], stageLook{board.Waiting, string(s.Result.Outcome.Kind)})
 }
 
 // look does not show a stage as busy while its task is not.

@@ -79,7 +79,7 @@ func newChart(rows []lane, now time.Time) chart {
 
 // tickStep is a round step that gives a handful of ticks, each with a label of its own.
 func tickStep(length time.Duration) time.Duration {
-	for _, seconds := range []time.Duration{1, 2, 5, 10, 60, 120, 300, 600, 1800, 3600, 7200, 21600} {
+	for _, seconds := range []time.Duration{1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600} {
 		if length < 7*seconds*time.Second {
 			return seconds * time.Second
 		}

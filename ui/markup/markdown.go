@@ -52,6 +52,20 @@ func Markdown(text string) string {
 	return out.String()
 }
 
+// Ticked renders a line of Baton's own, in which only pairs of backticks are markup.
+func Ticked(text string) string {
+	var out strings.Builder
+	for rest := html.EscapeString(text); ; {
+		before, after, _ := strings.Cut(rest, "`")
+		code, after, closed := strings.Cut(after, "`")
+		if !closed {
+			return out.String() + rest
+		}
+		out.WriteString(before + "<code>" + code + "</code>")
+		rest = after
+	}
+}
+
 // tame shows images as links, links only if they go to the web, and headings outside the page's outline.
 type tame struct{}
 

@@ -25,6 +25,11 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+func TestTicked(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, "<code>a &lt; *b*</code> failed: `c", Ticked("`a < *b*` failed: `c"))
+}
+
 func TestMarkdownMakesOnlyHarmlessElements(t *testing.T) {
 	t.Parallel()
 	pieces := []string{"<script>", "<img src=x>", "![a](", "[a](", "https://a.example", "data:x", `"`, ")", "\n", "\n\n", "```", "|a|b|\n|:-|-:|\n", "*", "- ", "> ", " on=x ", "&quot;", "<", ">"}

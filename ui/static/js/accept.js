@@ -12,9 +12,11 @@ function update() {
   form.querySelector("button.primary").disabled = ticked.length === 0;
   Object.assign(document.querySelector("[data-all-files]"), { checked: ticked.length === all.length, indeterminate: ticked.length % all.length > 0 });
   const yes = form.elements.deletions;
+  if (!yes) return;
   // A yes to some deletions is no yes to others.
-  if (yes && yes.dataset.for !== String(deleted.length)) yes.checked = false;
-  if (yes) (yes.dataset.for = String(deleted.length)), (yes.disabled = yes.parentElement.hidden = deleted.length === 0);
+  yes.checked &&= yes.dataset.for === String(deleted.length);
+  yes.dataset.for = String(deleted.length);
+  yes.disabled = yes.parentElement.hidden = deleted.length === 0;
 }
 
 on("baton:shown", "#acceptance", update);

@@ -28,7 +28,10 @@ function discard(comment) {
 function rowFor(comment) {
   const label = make("small", { className: "grow" }, `Your comment on line ${comment.line} · ${comment.sent ? "sent" : "not sent yet"}`);
   const text = make("textarea", { value: comment.text, rows: 2, readOnly: comment.sent, ariaLabel: `Comment on line ${comment.line}` });
-  text.oninput = () => ((comment.text = text.value), save());
+  text.oninput = () => {
+    comment.text = text.value;
+    save();
+  };
   const remove = make("button", { type: "button", className: "ghost small", hidden: comment.sent, onclick: () => discard(comment) }, "Discard");
   const row = make("div", { id: comment.id, className: "remark comment" }, make("div", { className: "row" }, label, remove), text);
   row.dataset.own = "";

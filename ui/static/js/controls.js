@@ -21,11 +21,3 @@ on("click", "[data-flip-theme]", (button) => {
   root.theme = button.dataset.flipTheme || (dark ? "light" : "dark");
   document.cookie = `baton_theme=${root.theme}; path=/; max-age=31536000; samesite=lax`;
 });
-
-// Pointing at a task in the graph picks out its edges.
-for (const type of ["pointerover", "focusin"]) {
-  on(type, "#graph", (graph, { target }) => {
-    const id = target.closest("[data-node]")?.dataset.node;
-    for (const edge of graph.querySelectorAll("path")) edge.classList.toggle("near", edge.dataset.from === id || edge.dataset.to === id);
-  });
-}

@@ -24,7 +24,10 @@ function inField(event, field) {
 
 /** @param {string} keys @returns {boolean} whether they meant anything */
 function press(keys) {
-  if (keys === "j" || keys === "k") return walk(keys === "j" ? 1 : -1), true;
+  if (keys === "j" || keys === "k") {
+    walk(keys === "j" ? 1 : -1);
+    return true;
+  }
   const target = document.querySelector(`[data-key="${CSS.escape(keys)}"]`);
   target?.matches("input, textarea") ? target.focus() : target?.click();
   return target !== null;

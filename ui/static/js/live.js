@@ -49,9 +49,9 @@ export function refreshAll() {
 /** @param {string} id */
 async function load(id) {
   const state = stateOf(id), region = document.getElementById(id), began = performance.now();
-  if (!region) return;
-  if (state.busy) return refresh(id);
-  const src = state.next ?? region.dataset.src ?? location.href;
+  const src = id === "main" ? location.href : (state.next ?? region?.dataset.src);
+  if (!region || !src) return;
+  if (state.busy) return state.next && refresh(id);
   Object.assign(state, { busy: true, wanted: undefined, next: undefined });
   if ("lazy" in region.dataset) Object.assign(state, { standIn: src, html: undefined });
   try {
@@ -59,7 +59,7 @@ async function load(id) {
     const html = await response.text();
     if (html !== state.html) state.html = (await put(region, html)) ? html : undefined;
   } catch (error) {
-    state.next ??= region.dataset.src && src;
+    state.next ??= src;
     fail(region, error);
   }
   Object.assign(state, { busy: false, ended: performance.now(), took: performance.now() - began });

@@ -30,7 +30,10 @@ export function morph(region, html, nested) {
     callbacks: {
       beforeNodeMorphed(old, fresh) {
         if (!(old instanceof HTMLElement) || old === region) return true;
-        if (old.dataset.src && fresh.dataset.src) return nested(old, fresh), false;
+        if (old.dataset.src && fresh.dataset.src) {
+          nested(old, fresh);
+          return false;
+        }
         return touched.has(old) || old.matches("dialog[open]") ? spare() : !old.matches("[data-keep]");
       },
       beforeNodeRemoved: (old) => (old instanceof Element && inUse(old) ? spare() : true),

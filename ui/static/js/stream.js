@@ -61,5 +61,7 @@ function take(steal) {
 
 if (document.getElementById("top")) {
   take(!document.hidden);
-  document.addEventListener("visibilitychange", () => (!document.hidden || !navigator.locks) && take(!document.hidden));
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden || !navigator.locks) take(!document.hidden);
+  });
 }
