@@ -44,6 +44,7 @@ type Rules struct {
 	Setup       string            `json:"setup,omitempty"`
 	Model       string            `json:"model,omitempty"`
 	Agent       string            `json:"agent,omitempty"`
+	ModeAgents  map[string]string `json:"mode_agents,omitempty"`
 	Profile     modes.Profile     `json:"profile"`
 	Permissions modes.Permissions `json:"permissions,omitempty"`
 	Modes       []modes.Mode      `json:"modes,omitempty"` // the custom ones

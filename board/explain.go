@@ -116,6 +116,8 @@ func (e *explainer) wait(i int) string {
 		return "waiting for " + unmet[0] + " and " + unmet[1]
 	case len(unmet) == 1:
 		return "waiting for " + unmet[0]
+	case e.Board.Pause == PausedProvider:
+		return Headline("the board is paused: "+e.Board.Trouble, 160)
 	case e.Board.Pause != "":
 		return "the board is paused"
 	case e.leading && !Leads(e.Records[i].ID):

@@ -33,6 +33,7 @@ type Preview struct {
 	Repo   string   `json:"repo"`
 	Plan   Plan     `json:"plan"` // with the check and the set-up command that will be used
 	Model  string   `json:"model,omitempty"`
+	Agent  string   `json:"agent,omitempty"` // in place of a model
 	Limits Limits   `json:"limits"`
 	Notes  []string `json:"notes,omitempty"` // to show before starting
 	// Sequential plans state only a top-to-bottom order: offer Reorder.

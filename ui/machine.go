@@ -37,6 +37,7 @@ type Health struct {
 	ConfigPath string      `json:"config_path"`
 	Repo       string      `json:"repo,omitempty"`   // the checkout that the hub was started in
 	Model      string      `json:"model,omitempty"`  // that a new board would use
+	Agent      string      `json:"agent,omitempty"`  // that a new board would use in its place
 	Agents     []string    `json:"agents,omitempty"` // outside agents that are installed
 	Checks     []Diagnosis `json:"checks"`
 }

@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -90,7 +89,7 @@ func (h *Hub) lay(ctx context.Context, e *errand, in contract.StageInput) (s boa
 		if err != nil {
 			return s, err
 		}
-		s.Model = cmp.Or(e.spec.Model, mode.Model, e.board.Rules.Model)
+		s.Agent, s.Model = e.board.Rules.Worker(e.spec.Task, mode, in.Kind)
 	}
 	tip := e.board.Tip.Commit
 	switch {

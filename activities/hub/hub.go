@@ -53,6 +53,8 @@ type Options struct {
 	MCP func() map[string][]string
 	// ResolveModel checks a model's spec and returns it in full. "" is the default model.
 	ResolveModel func(spec string) (string, error)
+	// CheckAgent fails unless an outside agent is installed.
+	CheckAgent func(name string) error
 	// AllBoards has the hub work on every open board, and not only on those handed to it.
 	AllBoards bool
 }

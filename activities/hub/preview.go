@@ -115,7 +115,7 @@ func (d *draft) readProse(r board.Request) (err error) {
 func (d *draft) setRules(r board.Request, config Config) error {
 	rules := &d.rules
 	rules.Check, rules.Setup = cmp.Or(r.Check, d.Plan.Check, rules.Check), cmp.Or(r.Setup, d.Plan.Setup, rules.Setup)
-	rules.Model, rules.Agent = cmp.Or(r.Model, rules.Model), cmp.Or(r.Agent, rules.Agent)
+	rules.Choose(r.Model, r.Agent)
 	rules.NoReview, rules.ApproveEach = r.NoReview, r.ApproveEach || rules.ApproveEach
 	rules.Led, rules.Unseen, rules.Context = len(d.Plan.Tasks) == 0, r.Yes, d.Plan.Context
 	rules.AuthorName, rules.AuthorEmail = d.checkout.Identity.Name, d.checkout.Identity.Email

@@ -25,6 +25,7 @@ type Project struct {
 type Bench struct {
 	*git.Pool
 	Caches string
+	Agents string // what outside agents keep, a folder for each stage
 }
 
 // ID names the project of a checkout. Linked worktrees share one.
@@ -59,7 +60,7 @@ func (s *Shelf) Open(ctx context.Context, id string) (*Project, error) {
 		return nil, err
 	}
 	bench := func(name string) Bench {
-		return Bench{git.NewPool(repo, filepath.Join(dir, name)), filepath.Join(dir, name+"-caches")}
+		return Bench{git.NewPool(repo, filepath.Join(dir, name)), filepath.Join(dir, name+"-caches"), filepath.Join(dir, name+"-agents")}
 	}
 	if s.open == nil {
 		s.open = map[string]*Project{}

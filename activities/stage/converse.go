@@ -62,10 +62,11 @@ func (c *conversation) brief(ctx context.Context) (err error) {
 }
 
 func (c *conversation) think(ctx context.Context, box *tools.Box) (board.Entry, error) {
-	model, err := c.machine.Model(c.a.Stage.Model)
+	model, done, err := c.model(ctx)
 	if err != nil {
-		return board.Entry{}, &llm.Refusal{Model: c.a.Stage.Model, Cause: err.Error(), Fix: "then resume the board"}
+		return board.Entry{}, err
 	}
+	defer done()
 	id := c.a.Claim.StageID
 	worker := agent.Worker{
 		Model: model, Journal: c.journal, Before: c.admit, Reminder: reminder(c.gate),

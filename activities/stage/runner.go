@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"baton/activities/acp"
 	"baton/activities/contract"
 	"baton/activities/llm"
 	"baton/activities/project"
@@ -25,6 +26,8 @@ type Machine struct {
 	Services Services
 	// Model opens a model by its spec; "" is the default one.
 	Model func(spec string) (llm.Model, error)
+	// Agent finds an outside agent by its name.
+	Agent func(name string) (acp.Agent, error)
 	// Scripted names the demo's model, whose commands are Baton's own and so need no sandbox.
 	Scripted string
 }

@@ -92,5 +92,5 @@ func (r *Runner) sweep(ctx context.Context, projectID string, match func(name st
 			}
 		}
 	}
-	return err
+	return errors.Join(err, sweepAgents(p.Tasks.Agents, match))
 }

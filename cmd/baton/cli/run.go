@@ -116,7 +116,7 @@ func (a *app) offerAsGoal(ctx context.Context, r *board.Request, p board.Preview
 
 func (a *app) showPreview(p board.Preview) {
 	var rows []console.Line
-	for _, row := range [][2]string{{"Goal", board.Headline(p.Plan.Goal, 100)}, {"Model", p.Model}, {"Set-up", p.Plan.Setup}, {"Check", p.Plan.Check}} {
+	for _, row := range [][2]string{{"Goal", board.Headline(p.Plan.Goal, 100)}, {"Model", p.Model}, {"Agent", p.Agent}, {"Set-up", p.Plan.Setup}, {"Check", p.Plan.Check}} {
 		if row[1] != "" {
 			rows = append(rows, console.Line{console.Dim.Of(row[0]), console.Plain.Of(row[1])})
 		}
@@ -142,7 +142,7 @@ func (a *app) confirmStart(ctx context.Context, r *board.Request, p board.Previe
 		}
 	}
 	switch {
-	case !p.Sequential || r.Reorder || p.Model == "" || len(p.Plan.Tasks) < 3:
+	case !p.Sequential || r.Reorder || p.Model+p.Agent == "" || len(p.Plan.Tasks) < 3:
 	case a.person.Present() && !r.Yes:
 		a.log.Printf("This plan gives only a top-to-bottom order, so its tasks would run one at a time.\n")
 		r.Reorder, err = a.person.Confirm(ctx, "Have the orchestrator work out what can run together?")

@@ -22,6 +22,7 @@ type User struct {
 	Fallbacks []string                    `yaml:"fallbacks"`
 	Agent     string                      `yaml:"agent"`
 	Providers map[string]providers.Config `yaml:"providers"`
+	Outside   `yaml:",inline"`
 
 	Profile     modes.Profile     `yaml:"profile"` // never empty once loaded
 	Permissions modes.Permissions `yaml:"permissions"`
@@ -97,6 +98,7 @@ func (u *User) check(d *document) error {
 		d.blame("sandbox", u.Sandbox.Validate()),
 		d.blame("copy", checkCopy(u.Copy)),
 		d.blame("notifications.webhook", checkWebhook(u.Notifications.Webhook)),
+		u.checkAgents(d),
 		u.checkModes(d),
 		u.Services.check(d),
 	)

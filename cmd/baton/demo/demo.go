@@ -49,7 +49,7 @@ func Request(ctx context.Context, hub ui.Hub, state string) (board.Request, erro
 		id = fmt.Sprintf("demo-%d", n)
 	}
 	return board.Request{
-		ID: id, Repo: repo, Goal: Goal, Check: check, Model: Model, Profile: string(modes.Standard),
+		ID: id, Repo: repo, Goal: Goal, Check: check, Model: Model, Agent: board.BuiltinAgent, Profile: string(modes.Standard),
 		Limits: board.DefaultLimits, Yes: true, OpenNetwork: true,
 	}, err
 }

@@ -75,7 +75,7 @@ func (s *settings) configure(root string) (c hub.Config, err error) {
 		}
 	}
 	c.Limits, c.Ceiling = user.Limits().With(board.Limits{Parallel: repo.Parallel}), repo.Profile
-	c.Rules = board.Rules{Check: repo.Check, Setup: repo.Setup, Model: user.Model, Agent: user.Agent, ApproveEach: repo.ApproveEach()}
+	c.Rules = board.Rules{Check: repo.Check, Setup: repo.Setup, Model: user.Model, Agent: user.Agent, ModeAgents: user.ModeAgents(), ApproveEach: repo.ApproveEach()}
 	c.Rules.Profile, c.Rules.Permissions = repo.Tighten(user.Profile, user.Permissions)
 	var refused []error
 	c.Rules.Modes, refused = custom.Load(root, s.paths.Config)
@@ -114,7 +114,7 @@ func (s *settings) machine() (stage.Machine, error) {
 	}
 	return stage.Machine{
 		Sandbox: user.Sandbox, Hidden: []string{s.paths.State, s.paths.Config}, Copy: user.Copy,
-		Secrets: models.Secrets(), Model: s.open, Scripted: demo.Model, Services: s.services(user.Services),
+		Secrets: models.Secrets(), Model: s.open, Agent: s.agent, Scripted: demo.Model, Services: s.services(user.Services),
 	}, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,12 +33,11 @@ const lowDisk = 2 << 30
 
 // Doctor looks, calls no model and changes nothing.
 func (m Machine) Doctor(ctx context.Context) (ui.Health, error) {
-	h := ui.Health{Version: Version(), ConfigPath: m.Paths.File(), Repo: Checkout(ctx, m.Dir), Agents: installedAgents()}
+	h := ui.Health{Version: Version(), ConfigPath: m.Paths.File(), Repo: Checkout(ctx, m.Dir)}
 	u, settings := m.checkSettings()
-	var model ui.Diagnosis
-	h.Model, model = m.checkModel(u)
+	workers := m.checkWorkers(u, &h)
 	h.Checks = slices.Concat(
-		[]ui.Diagnosis{checkGit(ctx), settings, m.checkState(), model},
+		[]ui.Diagnosis{checkGit(ctx), settings, m.checkState()}, workers,
 		checkSandbox(u.Sandbox), m.checkServices(u), m.checkRepo(ctx, h.Repo), []ui.Diagnosis{m.checkHub()})
 	return h, nil
 }
@@ -154,14 +152,4 @@ func (m Machine) checkHub() ui.Diagnosis {
 		return found("hub", "%s, process %d", a.URL, a.PID)
 	}
 	return found("hub", "not running; a command starts one when it needs it")
-}
-
-func installedAgents() (names []string) {
-	for name, program := range map[string]string{"claude": "claude-agent-acp", "codex": "codex-acp", "gemini": "gemini", "opencode": "opencode"} {
-		if _, err := exec.LookPath(program); err == nil {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }
