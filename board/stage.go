@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -139,11 +140,13 @@ type Change struct {
 	Size    int64  `json:"size"`
 }
 
-// Gist is how the command ended, with the last thing that it said.
+var complaint = pattern(`(?im)^.*(--- FAIL|\bFAIL(ED)?\b.*\S|\berror\b.*\S|panic|\w\.\w+:\d+:\d+: ).*$`)
+
+// Gist is how the command ended, with its first complaint, or else the last thing that it said.
 func (r Run) Gist() string {
 	output := strings.TrimSpace(r.Output)
 	if output == "" {
 		return r.String()
 	}
-	return r.String() + ": " + Headline(output[strings.LastIndexByte(output, '\n')+1:], 120)
+	return r.String() + ": " + Headline(cmp.Or(complaint().FindString(output), output[strings.LastIndexByte(output, '\n')+1:]), 120)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // exportFile, in an exported folder, holds the Work that it was given.
@@ -34,14 +35,22 @@ func (r *Repo) Export(ctx context.Context, w Work, dir string) (err error) {
 	if before == w {
 		return nil
 	}
-	status, err := Checkout{Root: dir}.status(ctx, "-unormal")
-	if err != nil {
-		return err
-	}
-	if head, branch := headIn(status); hasChanges(status) || branch != exportBranch || head != before.Head && head != w.Head {
+	if edited(ctx, dir, before.Head, w.Head) {
 		return refuse("%s holds your edits to earlier work: move or delete the folder to get the latest", dir)
 	}
 	return r.fill(ctx, w, dir)
+}
+
+// Edited reports whether a folder holds anything besides what Export put there.
+func Edited(ctx context.Context, dir string) bool {
+	before, ok := exported(dir)
+	return !ok || edited(ctx, dir, before.Head)
+}
+
+func edited(ctx context.Context, dir string, heads ...string) bool {
+	status, err := Checkout{Root: dir}.status(ctx, "-unormal")
+	head, branch := headIn(status)
+	return err != nil || hasChanges(status) || branch != exportBranch || !slices.Contains(heads, head)
 }
 
 const exportBranch = "baton"

@@ -64,7 +64,7 @@ func (h *Hub) findLitter(ctx context.Context) (found []litter, err error) {
 	}
 	folders, _ := filepath.Glob(h.folder("*", "*"))
 	for _, dir := range folders {
-		found = append(found, litter{board.Leftover{What: dir + ", where you may have made changes", Bytes: size(dir), Unlanded: true}, func() error { return removeAll(dir) }})
+		found = append(found, litter{board.Leftover{What: "the folder " + dir, Bytes: size(dir), Unlanded: git.Edited(ctx, dir)}, func() error { return removeAll(dir) }})
 	}
 	return found, nil
 }
@@ -92,8 +92,8 @@ func (h *Hub) boardLitter(ctx context.Context, id string) ([]litter, error) {
 		only = append(only, "a branch that your repository does not have")
 	}
 	folder := filepath.Dir(h.folder(id, ""))
-	if size(folder) > 0 {
-		only = append(only, "the folders that you opened")
+	if opened, _ := filepath.Glob(filepath.Join(folder, "*")); slices.ContainsFunc(opened, func(dir string) bool { return git.Edited(ctx, dir) }) {
+		only = append(only, "your edits in "+folder)
 	}
 	what := fmt.Sprintf("board %s, with its transcripts", id)
 	if len(only) > 0 {

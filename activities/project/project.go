@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -26,6 +27,21 @@ type Bench struct {
 	*git.Pool
 	Caches string
 	Agents string // what outside agents keep, a folder for each stage
+}
+
+// SeedCaches gives the workers a copy of the queue's build caches, if they have none yet: the
+// first of them would otherwise all build from nothing at once. Nothing ever flows the other way.
+func (p *Project) SeedCaches() {
+	if _, err := os.Stat(p.Tasks.Caches); err == nil {
+		return
+	}
+	staged, err := os.MkdirTemp(p.Dir, "seed-")
+	if err != nil {
+		return
+	}
+	if os.CopyFS(staged, os.DirFS(p.Queue.Caches)) != nil || os.Rename(staged, p.Tasks.Caches) != nil {
+		_ = os.RemoveAll(staged) // a cold cache is only slower
+	}
 }
 
 // ID names the project of a checkout. Linked worktrees share one.

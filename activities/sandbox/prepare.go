@@ -1,9 +1,13 @@
 package sandbox
 
 import (
+	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"baton/activities/sandbox/internal/launcher"
@@ -49,6 +53,14 @@ func (s *Sandbox) environment(p Policy, temp string) (variables, error) {
 	}
 	if p.Caches == "" {
 		return s.host.environment(p, filepath.Join(tempInside, ".caches"), tempInside), s.host.furnish(temp, ".caches/home", p.Config)
+	}
+	if s.backend.traits().namespaces {
+		// Go's build cache knows a module by its path. Caches that lie side by side get the same
+		// one, so that a copy of one is as warm as the original.
+		name := fmt.Sprintf(".go-%.4x", sha256.Sum256([]byte(filepath.Dir(p.Caches))))
+		if err := os.Symlink(p.Caches, filepath.Join(temp, name)); err == nil || errors.Is(err, fs.ErrExist) {
+			p.SetEnv = slices.Concat([]string{"GOPATH=" + filepath.Join(tempInside, name, "go")}, p.SetEnv)
+		}
 	}
 	return s.host.environment(p, p.Caches, tempInside), s.host.furnish(p.Caches, "home", p.Config)
 }

@@ -97,6 +97,9 @@ type Trial struct {
 	Patient bool `json:"patient,omitempty"`
 }
 
+// Preflight is the purpose of the trial that comes before a board starts.
+const Preflight = "start"
+
 // Passed reports whether every run that decides anything succeeded.
 func Passed(runs []board.Run) bool { return Failure(runs) == nil }
 

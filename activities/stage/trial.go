@@ -47,5 +47,8 @@ func (r *Runner) Try(ctx context.Context, t Trial) ([]board.Run, error) {
 	if err = errors.Join(err, p.intact()); err != nil {
 		return nil, err
 	}
+	if t.Purpose == Preflight && Passed(runs) {
+		project.SeedCaches()
+	}
 	return runs, p.release(ctx)
 }

@@ -54,6 +54,12 @@ func Request(ctx context.Context, hub ui.Hub, state string) (board.Request, erro
 	}, err
 }
 
+// Owns reports whether a repository is the demo's project.
+func Owns(state, repo string) bool {
+	dir, err := filepath.EvalSymlinks(filepath.Join(state, "demo"))
+	return err == nil && filepath.Dir(repo) == dir
+}
+
 func hasBranch(repo, id string) bool {
 	_, err := git(repo, "show-ref", "--verify", "refs/heads/baton/"+id)
 	return repo != "" && err == nil

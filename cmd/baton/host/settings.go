@@ -77,6 +77,13 @@ func (s *settings) configure(root string) (c hub.Config, err error) {
 	c.Limits, c.Ceiling = user.Limits().With(board.Limits{Parallel: repo.Parallel}), repo.Profile
 	c.Rules = board.Rules{Check: repo.Check, Setup: repo.Setup, Model: user.Model, Agent: user.Agent, ModeAgents: user.ModeAgents(), ApproveEach: repo.ApproveEach()}
 	c.Rules.Profile, c.Rules.Permissions = repo.Tighten(user.Profile, user.Permissions)
+	if demo.Owns(s.paths.State, root) { // its script has no answer to a call that is denied
+		c.Rules.Permissions = nil
+	}
+	// One of the user's own modes may be there to restrict a built-in one, which must not take its place.
+	if _, broken := custom.Load("", s.paths.Config); len(broken) > 0 {
+		return c, board.Errorf(board.Invalid, "%s", broken[0])
+	}
 	var refused []error
 	c.Rules.Modes, refused = custom.Load(root, s.paths.Config)
 	for _, why := range refused {
