@@ -172,15 +172,17 @@ func (c *chatting) once(ctx context.Context, l *link) error {
 func (c *chatting) footer(t board.Turn) (lines []console.Line) {
 	id := c.view.ID
 	lines = append(c.outcome(t), console.Line{console.Dim.Of(fmt.Sprintf("Chat %s, in %s mode, %s so far.", id, c.view.Mode, c.view.Usage))})
+	steps := []console.Line{step("carry on", "chat --id %s", id)}
 	switch {
 	case c.view.Ask != nil:
-		lines = append(append(lines, describeAsk(*c.view.Ask)...), step("yes", "approve %s", id), step("no, and why", `deny %s "REASON"`, id))
+		lines = append(lines, describeAsk(*c.view.Ask)...)
+		steps = append(steps, step("yes", "approve %s", id), step("no, and why", `deny %s "REASON"`, id))
 	case c.view.Pause == board.PausedBudget:
-		return append(lines, step("raise the budget", "chat --id %s --budget USD", id))
+		steps[0] = step("raise the budget; --tokens N where the price is unknown", "chat --id %s --budget USD", id)
 	case c.view.HasChanges():
-		lines = append(lines, step("review and take its changes", "accept %s", id))
+		steps = append(steps, step("review and take its changes", "accept %s", id))
 	}
-	return append(lines, step("carry on", "chat --id %s", id))
+	return append(lines, console.Table(steps)...)
 }
 
 func (a *app) listChats(ctx context.Context, hub ui.Hub) error {

@@ -140,8 +140,8 @@ func (c *chatting) stream(live string) {
 
 func (c *chatting) show(e board.Entry) {
 	t := c.turn
-	if _, speaker := e.Speaker(); e.Thread != t.last.Thread && speaker != "" {
-		c.log.Line(console.Bold.Of("── " + speaker))
+	if e.Request {
+		c.log.Lines(speakerHeading(e))
 	}
 	own := e.Kind == board.EntryReply && e.Thread == ""
 	rest, continues := strings.CutPrefix(e.Text, t.streamed)
@@ -155,6 +155,12 @@ func (c *chatting) show(e board.Entry) {
 		e.Text = ""
 	}
 	c.log.Fitted(progressOf(e)...)
+}
+
+// speakerHeading goes above the steps of a sub-agent or a debater.
+func speakerHeading(e board.Entry) console.Line {
+	_, speaker := e.Speaker()
+	return console.Line{console.Bold.Of("── " + speaker)}
 }
 
 // progressOf leaves out what the person typed, and the results of calls that went well.
@@ -174,7 +180,7 @@ func (c *chatting) outcome(t board.Turn) (lines []console.Line) {
 		lines = console.Quote(console.Plain, t.Answer+"\n"+findings(t.Review))
 	}
 	for _, d := range t.Plans {
-		lines = append(append(lines, console.Line{console.Bold.Of(d.Path), console.Dim.Of(" has " + count(len(d.Plan.Tasks), "task") + ":")}), taskTable(d.Plan.Tasks)...)
+		lines = append(lines, describeDrafted(d)...)
 	}
 	notes := []string{t.News, c.view.Notice}
 	switch {
@@ -196,6 +202,21 @@ func (c *chatting) outcome(t board.Turn) (lines []console.Line) {
 	}
 	for _, note := range slices.DeleteFunc(notes, func(note string) bool { return note == "" }) {
 		lines = append(lines, console.Line{console.Yellow.Of(note)})
+	}
+	return lines
+}
+
+// describeDrafted shows every command in a plan, as starting its board is the person's yes to them.
+func describeDrafted(d board.Drafted) []console.Line {
+	lines := append([]console.Line{{console.Bold.Of(d.Path), console.Dim.Of(" has " + count(len(d.Plan.Tasks), "task") + ":")}}, taskTable(d.Plan.Tasks)...)
+	commands := []string{d.Plan.Setup, d.Plan.Check}
+	for _, t := range d.Plan.Tasks {
+		commands = append(commands, t.Run, t.Check)
+	}
+	for _, command := range commands {
+		if command != "" {
+			lines = append(lines, console.Quote(console.Cyan, "$ "+command)...)
+		}
 	}
 	return lines
 }
