@@ -46,8 +46,8 @@ func (s *Server) chatList(c echo.Context) (page, error) {
 	return page{title: "Chats", section: chatsPath, body: chatList(health, r, chats, pages)}, err
 }
 
-// opening is the first message that an opener suggests.
-func opening(o board.Opener) string {
+// suggestion is the first message that an opener suggests.
+func suggestion(o board.Opener) string {
 	return map[board.Opener]string{
 		board.ForSetUp:  "Take a look at this repository, and suggest a first goal.",
 		board.ForReview: "Review these changes.",

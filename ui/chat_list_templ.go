@@ -154,9 +154,9 @@ func chatList(h Health, r board.ChatRequest, chats []board.Summary, pages paging
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var5 string
-		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(opening(r.Opener))
+		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(suggestion(r.Opener))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `chat_list.templ`, Line: 23, Col: 223}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `chat_list.templ`, Line: 23, Col: 226}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 		if templ_7745c5c3_Err != nil {

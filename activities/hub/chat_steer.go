@@ -70,7 +70,8 @@ func (h *Hub) nudge(ctx context.Context, id string) error {
 	return h.Control.Nudge(context.WithoutCancel(ctx), id)
 }
 
-// wakeChat is for a hub that has just started: the last one may have died between a message and its nudge.
+// wakeChat makes sure that a chat with a turn to take has a workflow. A hub may have died between
+// a message and its nudge, or the workflow may have been terminated.
 func (h *Hub) wakeChat(ctx context.Context, b board.Board) error {
 	if b.State != board.Running {
 		return nil

@@ -42,7 +42,9 @@ func (c *conversation) answer(ctx context.Context, root *os.Root, n int, request
 	}
 	defer func(was bool) { c.readOnly = was }(c.readOnly)
 	c.readOnly = !c.gate.ShellWrites()
-	_, err := c.think(ctx, c.box(root))
+	box := c.box(root)
+	defer c.addServices(ctx, box, root)()
+	_, err := c.think(ctx, box)
 	if why, stuck := errors.AsType[agent.Stuck](err); stuck {
 		err = tools.Mistakef("%s did not finish: %s", c.journal.Name(), why)
 	}
@@ -79,8 +81,12 @@ func (c *conversation) spawn(root *os.Root) tools.Tool {
 	})
 }
 
-// debate has workers that can only read argue in the threads of one call.
+// debate has workers that can only read argue in the threads of one call. A stage has one
+// session of an outside agent, so there it is no tool at all.
 func (c *conversation) debate(root *os.Root) tools.Tool {
+	if c.a.Stage.Agent != "" {
+		return tools.Tool{}
+	}
 	return tools.Debate(func(ctx context.Context, key, speaker string, n int, request string) (string, error) {
 		return c.helper(board.ThreadName(key, speaker), debater).answer(ctx, root, n, request)
 	})
