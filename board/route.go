@@ -67,6 +67,9 @@ func (r Route) Next(p Progress, o Outcome) Progress {
 	if p.Stage == StageWork && o.Work != (Work{}) {
 		p.Work, p.Sensitive = o.Work, o.Sensitive
 	}
+	if r.ReadOnly && (o.Kind == Held || o.Kind == HeldForBug) { // there is nobody to repair it: the verdict is the result
+		o.Kind = Passed
+	}
 	command := r.Mode == ""
 	switch o.Kind {
 	case Passed:

@@ -16,6 +16,7 @@ const token = "the-token"
 // fake is a hub and a machine in memory. It records what it is asked to do, and does none of it.
 type fake struct {
 	Chats
+	Reviews
 
 	mu       sync.Mutex
 	views    []board.View

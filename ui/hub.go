@@ -12,6 +12,7 @@ import (
 // Hub is everything that can be asked of boards. A refusal is a *board.Error.
 type Hub interface {
 	Chats
+	Reviews
 
 	Overview(ctx context.Context) (board.Overview, error)
 	Board(ctx context.Context, id string) (board.View, error)

@@ -42,6 +42,7 @@ func New(o Options) *Server {
 	s.echo.RouteNotFound("/*", s.Private(notFound))
 	s.boardOperations()
 	s.chatOperations()
+	s.reviewOperations()
 	s.machineOperations()
 	s.pages()
 	return s

@@ -146,7 +146,9 @@ func (h *Hub) refuseAmendment(ctx context.Context, in contract.AmendInput, lead 
 // amend is a person's adding or editing of tasks.
 func (h *Hub) amend(ctx context.Context, b board.Board, action board.Action, specs []board.Spec) error {
 	tasks := board.Tasks(specs)
-	if len(tasks) == 0 {
+	if b.Kind == board.KindReview {
+		return onlyReview(b)
+	} else if len(tasks) == 0 {
 		return board.Errorf(board.Invalid, "there is no task to %s", action)
 	}
 	if err := h.complete(b.Rules, tasks); err != nil {

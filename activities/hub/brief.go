@@ -149,12 +149,7 @@ func account(s board.Stage) string {
 func findings(r board.Review) string {
 	text := fmt.Sprintf("%s\nVerdict: %s\n", r.Summary, r.Verdict())
 	for i, f := range r.Findings {
-		text += fmt.Sprintf("\n%d. %s %s at %s:%d (confidence %.2g): %s\n", i+1, f.Priority, f.Kind, f.File, f.Line, f.Confidence, f.Issue)
-		for _, part := range [][2]string{{"Why", f.Why}, {"Code", f.Original}, {"Suggested fix", f.Fix}} {
-			if part[1] != "" {
-				text += fmt.Sprintf("   %s: %s\n", part[0], part[1])
-			}
-		}
+		text += f.Numbered(i + 1)
 	}
 	return text
 }

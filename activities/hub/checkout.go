@@ -46,6 +46,9 @@ func (h *Hub) sync(ctx context.Context, b board.Board) error {
 
 // checkout inspects the user's repository.
 func (h *Hub) checkout(ctx context.Context, b board.Board) (git.Checkout, error) {
+	if b.Kind == board.KindReview {
+		return git.Checkout{}, onlyReview(b)
+	}
 	c, err := git.Inspect(ctx, b.Repo)
 	if board.CodeOf(refused(err)) != "" {
 		return c, board.Errorf(board.Conflict, "%s. If the repository has moved, run `baton set %s --repo DIR`", refused(err), b.ID)

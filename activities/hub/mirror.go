@@ -44,7 +44,7 @@ func (h *Hub) mirror(ctx context.Context, id string) {
 		return
 	}
 	b, repo, err := h.load(ctx, id)
-	if err != nil || b.Kind == board.KindChat {
+	if err != nil || b.Kind != board.KindBoard {
 		return
 	}
 	notice, err := repo.Mirror(ctx, git.Checkout{Root: b.Repo, CommonDir: b.GitDir}, id)

@@ -118,6 +118,9 @@ func (h *Hub) LoadTask(ctx context.Context, in contract.TaskInput) (contract.Tas
 	if in.Route, err = board.RouteOf(spec, b.Rules); err != nil {
 		return in, err
 	}
+	if b.Kind == board.KindReview {
+		in.Route, spec.Given = board.ReviewRoute(b)
+	}
 	in.Run, in.Progress = r.Version.Run()+1, r.Progress
 	if end := r.Progress.End; r.Progress.N == 0 && end == "" || end == board.Failed || end == board.Cancelled {
 		in.Progress = in.Route.Start(r.Progress, spec.Given)

@@ -94,6 +94,9 @@ func (a *app) interrupted(f *follower, hosting bool) error {
 // conclude says how a board ended, and what to do next.
 func (a *app) conclude(v board.View) error {
 	a.log.Printf("\n")
+	if v.Kind == board.KindReview && v.State.Final() {
+		return a.concludeReview(v.ID)
+	}
 	a.words().Lines(headline(v)...)
 	a.words().Lines(nextSteps(v)...)
 	if err := a.result(v, func() {}); err != nil || v.State == board.Done {

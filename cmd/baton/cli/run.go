@@ -154,17 +154,24 @@ func (a *app) confirmStart(ctx context.Context, r *board.Request, p board.Previe
 
 // creation is the job of starting a board whose id is settled.
 func (a *app) creation(r board.Request) job {
-	sent := false
-	return job{board: r.ID, begin: func(ctx context.Context, l *link) error {
-		if sent { // to a hub that went away without an answer
-			if err := (job{board: r.ID}).takeUp(ctx, l, true); board.CodeOf(err) != board.NotFound {
-				return err
-			}
-		}
-		sent = true
+	return starting(r.ID, func(ctx context.Context, l *link) error {
 		a.log.Draw(console.Line{console.Dim.Of("Running set-up and the check on your commit, before anything is spent…")})
 		defer a.log.Draw()
 		_, err := l.Create(ctx, r)
 		return err
+	})
+}
+
+// starting is the job of a board that start makes, once.
+func starting(id string, start func(context.Context, *link) error) job {
+	sent := false
+	return job{board: id, begin: func(ctx context.Context, l *link) error {
+		if sent { // to a hub that went away without an answer
+			if err := (job{board: id}).takeUp(ctx, l, true); board.CodeOf(err) != board.NotFound {
+				return err
+			}
+		}
+		sent = true
+		return start(ctx, l)
 	}}
 }
