@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"math"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
@@ -185,7 +186,7 @@ func (b *boardRun) publish(ctx workflow.Context, everything bool) error {
 }
 
 func (b *boardRun) close(ctx workflow.Context) error {
-	b.served = b.orders
+	b.served = math.MaxInt // every later order is refused, and has nothing to wait for
 	stopped := signal(ctx, contract.QueueID(b.Board), contract.StopSignal, nil)
 	if err := onHub(ctx, contract.CloseBoard, b.Board, nil); err != nil {
 		return err

@@ -1,14 +1,18 @@
 package workflows
 
 import (
+	"cmp"
+
 	"go.temporal.io/sdk/workflow"
 
 	"baton/activities/contract"
 	"baton/board"
 )
 
+// validate keeps a refused order out of the history. While the schedule is behind what its
+// giver may have seen in the store, as after a crash, it leaves the decision to take.
 func (b *boardRun) validate(o board.Order) error {
-	if b.Schedule == nil { // still loading: take asks again
+	if b.Schedule == nil || b.updates.Len() > 0 {
 		return nil
 	}
 	return refusal(b.Schedule.Allows(o))
@@ -16,12 +20,10 @@ func (b *boardRun) validate(o board.Order) error {
 
 // obey carries out a person's order, and returns once the store shows it.
 func (b *boardRun) obey(ctx workflow.Context, o board.Order) error {
-	if err := b.take(ctx, o); err != nil {
-		return err
-	}
-	b.orders++
+	refused := b.take(ctx, o)
+	b.orders++ // even if it was refused: the board must act on what take heard
 	mine := b.orders
-	return workflow.Await(ctx, func() bool { return b.served >= mine })
+	return cmp.Or(workflow.Await(ctx, func() bool { return b.served >= mine }), refused)
 }
 
 func (b *boardRun) take(ctx workflow.Context, o board.Order) error {
@@ -29,8 +31,9 @@ func (b *boardRun) take(ctx workflow.Context, o board.Order) error {
 		return err
 	}
 	defer b.amending.Unlock()
-	if err := b.validate(o); err != nil { // again: the board may have moved while this waited
-		return err
+	b.hear(ctx)
+	if err := b.Schedule.Allows(o); err != nil {
+		return refusal(err)
 	}
 	if o.Amendment != 0 {
 		return b.amend(ctx, contract.AmendInput{Amendment: o.Amendment})

@@ -35,7 +35,7 @@ func (q *queueRun) run(ctx workflow.Context) error {
 		if err := workflow.Await(ctx, func() bool { return len(q.Queue.Tickets)+q.requests.Len()+q.stops.Len() > 0 }); err != nil {
 			return err
 		}
-		if q.stops.Len() > 0 {
+		if q.stops.ReceiveAsync(nil) {
 			return nil
 		}
 		if q.receive(ctx); len(q.Queue.Tickets) > 0 {
@@ -54,7 +54,7 @@ func (q *queueRun) rollOver(ctx workflow.Context) error {
 		settle(ctx, q.sent)
 		q.sent = nil
 	}
-	if q.stops.Len() > 0 {
+	if q.stops.ReceiveAsync(nil) {
 		return nil
 	}
 	return workflow.NewContinueAsNewError(ctx, contract.QueueWorkflow, q.QueueInput)

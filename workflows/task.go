@@ -26,7 +26,7 @@ type taskRun struct {
 	slots, stops, verdicts, resends workflow.ReceiveChannel
 }
 
-// stopping stays true once a stop has come: the signal is never taken from its channel.
+// stopping stays true once a stop has come: the signal stays in its channel to the end.
 func (t *taskRun) stopping() bool { return t.stops.Len() > 0 }
 
 func (t *taskRun) run(ctx workflow.Context) error {
@@ -41,6 +41,7 @@ func (t *taskRun) run(ctx workflow.Context) error {
 		}
 		if t.Progress.End != "" {
 			t.tell(ctx, t.Progress.End, "")
+			drain(t.stops)
 			return nil
 		}
 		if workflow.GetInfo(ctx).GetContinueAsNewSuggested() && !t.stopping() {
