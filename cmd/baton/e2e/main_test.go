@@ -21,7 +21,7 @@ const asBaton = "BATON_E2E"
 func TestMain(m *testing.M) {
 	// A command's name counts too: the variable does not reach into a sandbox.
 	if os.Getenv(asBaton) != "" || len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
-		os.Exit(cli.Main(host.Wiring()))
+		os.Exit(cli.Main(withOperator(host.Wiring())))
 	}
 	os.Exit(m.Run())
 }
