@@ -26,7 +26,7 @@ func (r *Repo) Mirror(ctx context.Context, c Checkout, board string) (skipped st
 		return "", err
 	}
 	if !exists(filepath.Join(c.CommonDir, "HEAD")) {
-		return fmt.Sprintf("the repository is no longer at %s", c.Root), nil
+		return fmt.Sprintf("the repository is no longer at %s; if it has moved, run `baton set %s --repo DIR`", c.Root, board), nil
 	}
 	theirs, skipped, err := r.theirBranch(ctx, c, board, tip)
 	if err != nil || skipped != "" || theirs == tip {
