@@ -6,5 +6,8 @@ import (
 )
 
 func (s *settings) services(user config.Services) stage.Services {
-	return stage.Services{MCP: user.MCP, Directory: s.servers, Getenv: s.source.Getenv}
+	return stage.Services{
+		MCP: user.MCP, Search: user.Search, LanguageServers: user.LanguageServers, Browser: user.Browser,
+		Directory: s.servers, Getenv: s.source.Getenv,
+	}
 }
