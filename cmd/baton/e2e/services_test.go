@@ -20,8 +20,8 @@ import (
 	"baton/board"
 )
 
-// lastRequest is a task's last model call so far, which holds the results of all its calls but one.
-func (w *world) lastRequest(task string) scripted.Request {
+// lastOfTask is a task's last model call so far, which holds the results of all its calls but one.
+func (w *world) lastOfTask(task string) scripted.Request {
 	w.t.Helper()
 	requests := w.requests(task, "")
 	require.NotEmpty(w.t, requests)
@@ -41,8 +41,8 @@ func TestMCPToolsGoOnlyToTheModesThatHaveThem(t *testing.T) {
 	w.config(fmt.Sprintf("mcp: {tracker: {url: %q}, broken: {command: 'false'}}\nmodes: {coder: {mcp: ['*/*']}}", server.URL))
 	w.ok("run", w.plan("tasks: [{id: a, title: A}, {id: b, title: B, mode: debugger}]"), "--id", "b", "--no-review")
 
-	assert.Equal(t, "the text of 7", w.lastRequest("a").Results()[0])
-	assert.Contains(t, w.lastRequest("b").Results()[0], "Denied.")
+	assert.Equal(t, "the text of 7", w.lastOfTask("a").Results()[0])
+	assert.Contains(t, w.lastOfTask("b").Results()[0], "Denied.")
 	assert.Contains(t, w.ok("logs", "b", "a"), "The MCP server broken is not offered")
 
 	w.write(".baton/config.yaml", "mcp: {mine: {command: sh}}")
@@ -65,12 +65,12 @@ func TestANewHostWaitsForAYesAcrossARestart(t *testing.T) {
 
 	w.ok("approve", "b", "a", "--always")
 	w.ok("resume", "b")
-	assert.Contains(t, w.lastRequest("a").Results()[0], "# The manual")
-	assert.Contains(t, w.lastRequest("b").Results()[0], "# The manual")
+	assert.Contains(t, w.lastOfTask("a").Results()[0], "# The manual")
+	assert.Contains(t, w.lastOfTask("b").Results()[0], "# The manual")
 
 	w.config("sandbox: {network: 'off'}")
 	w.ok("run", plan, "--id", "off")
-	assert.NotContains(t, w.lastRequest("a").Tools, "web_fetch")
+	assert.NotContains(t, w.lastOfTask("a").Tools, "web_fetch")
 }
 
 func TestCodeIntelAndTheBrowserSeeTheWorkersEdits(t *testing.T) {
@@ -90,7 +90,7 @@ func TestCodeIntelAndTheBrowserSeeTheWorkersEdits(t *testing.T) {
 	w.commit()
 	w.ok("run", w.plan("tasks: [{id: a, title: A, mode: build}, {id: c, title: C}]"), "--id", "b", "--no-review", "--check", "true")
 
-	last := w.lastRequest("a")
+	last := w.lastOfTask("a")
 	assert.NotContains(t, last.Results()[0], "b.go")
 	assert.Contains(t, last.Results()[2], "b.go:2: var B = A")
 	assert.Contains(t, last.Results()[3], `heading "Hello"`)
