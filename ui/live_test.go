@@ -52,6 +52,16 @@ func TestAnAnsweredAskStaysOnlyWhileItHoldsText(t *testing.T) {
 	w.until(`!document.getElementById("ask-1")`)
 }
 
+func TestAClickOnWhatHasJustMovedAnswersNothing(t *testing.T) {
+	f, w := journey(t, "/")
+	eval[bool](w, `document.addEventListener("baton:shown", ({target}) => {
+		if (target.id === "main" && !document.getElementById("ask-1")) document.querySelector("#ask-2 button").click()
+	}), true`)
+	f.change(board.Event{Board: "export"}, func() { f.views[0].Tasks[4].State = board.Running })
+	w.shows("#ask-2 [role=alert]", "moved")
+	assert.Empty(t, f.asked)
+}
+
 func TestATranscriptIsFollowedAndPagedBack(t *testing.T) {
 	f, w := journey(t, "/")
 	f.change(encoderJournal, func() { f.journal = nil; f.addTurns(50) })

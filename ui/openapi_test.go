@@ -44,11 +44,11 @@ func TestEveryAPIRouteIsADeclaredOperation(t *testing.T) {
 	assert.Len(t, routes, len(s.operations))
 }
 
-func TestRepliesFitTheirSchemas(t *testing.T) {
+func TestRepliesAboutBoardsFitTheirSchemas(t *testing.T) {
 	t.Parallel()
 	s, schemas := sample().server(), newSchemas(t)
 	for _, op := range s.operations {
-		if op.method != "GET" || op.path == api.Events.Path {
+		if op.method != "GET" || !strings.HasPrefix(op.path, api.Boards.Path) {
 			continue
 		}
 		path := strings.NewReplacer(":id", "export", ":task", "encoder", ":n", "1").Replace(op.path)

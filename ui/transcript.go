@@ -103,11 +103,11 @@ func (s *Server) wholeEntry(c echo.Context) error {
 	if len(t.Entries) == 0 {
 		return notFound(c)
 	}
-	text := t.Entries[0].Text
+	texts := []string{t.Entries[0].Text}
 	for _, call := range t.Entries[0].Calls {
-		text += "\n\n" + call.Name + "\n" + readArguments(call).text
+		texts = append(texts, call.Name+"\n"+readArguments(call).text)
 	}
-	return c.String(http.StatusOK, text)
+	return c.String(http.StatusOK, strings.Join(texts, "\n\n"))
 }
 
 // arguments are a call's, as a person reads them.

@@ -91,7 +91,7 @@ func (c *Client) Clean(ctx context.Context, r board.CleanRequest) ([]board.Lefto
 // Watch returns once the hub is sending, so that nothing read afterwards can miss a change.
 // The channel closes when the connection does.
 func (c *Client) Watch(ctx context.Context) (<-chan board.Event, error) {
-	res, err := c.send(ctx, api.Events.Method, api.Events.Path, nil)
+	res, err := c.send(ctx, api.Events.Method, api.Events.Path, nil) //nolint:bodyclose // the goroutine closes it
 	if err != nil {
 		return nil, err
 	}

@@ -84,6 +84,7 @@ async function put(region, html) {
   template.innerHTML = html;
   await highlight(template.content);
   if (!region.isConnected) return false;
+  emit(region, "baton:showing");
   const keepPlace = holdFeed(region), { id } = region;
   let whole = true;
   if ("lazy" in region.dataset || region.matches("button")) region.replaceWith(template.content);
