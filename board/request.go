@@ -84,6 +84,7 @@ type Command struct {
 // Acceptance is what accepting a board would do to the user's branch.
 type Acceptance struct {
 	Board   string   `json:"board"`
+	Kind    Kind     `json:"kind"`
 	Onto    string   `json:"onto"` // the user's branch
 	Tip     string   `json:"tip"`  // of the board's branch
 	Changes []Change `json:"changes"`

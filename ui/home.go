@@ -27,7 +27,7 @@ func (s *Server) home(c echo.Context) (page, error) {
 	if err != nil {
 		return p, err
 	}
-	if len(overview.Boards) == 0 {
+	if len(overview.Boards)+len(overview.Inbox) == 0 {
 		health, err := s.Machine.Doctor(ctx)
 		p.title, p.body = "Welcome", welcome(health)
 		return p, err

@@ -18,6 +18,7 @@ type section struct{ name, path, icon, key string }
 
 var sections = []section{
 	{"Inbox", "/", "inbox", "i"},
+	{"Chats", chatsPath, "message-square", "c"},
 	{"Modes", "/modes", "shield", "m"},
 	{"Settings", "/settings", "settings", "s"},
 }
@@ -28,6 +29,7 @@ func (s *Server) pages() {
 	s.boardPages()
 	s.taskPages()
 	s.diffPages()
+	s.chatPages()
 	s.machinePages()
 }
 

@@ -13,6 +13,9 @@ import (
 func (s *Server) taskPages() {
 	s.page("/boards/:id/tasks/:task", func(c echo.Context) (page, error) {
 		t, err := s.Hub.Task(c.Request().Context(), c.Param("id"), c.Param("task"))
+		if t.Board.Kind == board.KindChat {
+			return s.chatPage(c)
+		}
 		follow := &live{board: t.Board.ID, task: t.Card.ID, journal: usagePace}
 		return page{title: t.Card.Title + " · " + t.Board.ID, live: follow, fill: true, body: taskPage(taskLook{t})}, err
 	})

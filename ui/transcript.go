@@ -77,7 +77,7 @@ func (e excerpt) index() (last int) {
 		if entry.Kind == board.EntryResult {
 			e.results[entry.Call] = entry
 		}
-		if entry.Kind == board.EntryReply {
+		if entry.Kind == board.EntryReply && entry.Thread == "" { // a sub-agent's steps are part of the call that started it
 			last = i
 		}
 		for k := range entry.Calls {
@@ -119,7 +119,7 @@ func readArguments(call board.Call) arguments {
 		return arguments{text: call.Arguments}
 	}
 	var a arguments
-	for _, name := range []string{"command", "pattern", "path", "url", "query", "summary"} {
+	for _, name := range []string{"command", "pattern", "path", "url", "query", "summary", "question", "prompt"} {
 		if json.Unmarshal(fields[name], &a.gist) == nil && a.gist != "" {
 			break
 		}

@@ -67,7 +67,7 @@ func transcript(e excerpt) templ.Component {
 			}
 		}
 		for _, entry := range e.settled {
-			templ_7745c5c3_Err = journalEntry(e, entry).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = threadedEntry(e, entry).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -132,7 +132,7 @@ func transcript(e excerpt) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, entry := range e.tail {
-				templ_7745c5c3_Err = journalEntry(e, entry).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = threadedEntry(e, entry).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -502,7 +502,7 @@ var toolIcons = map[string]string{
 	"read_file": "eye", "list_files": "folder", "search": "search", "run_command": "terminal",
 	"write_file": "pencil", "edit_file": "pencil", "delete_file": "trash-2", "handoff": "arrow-right",
 	"web_fetch": "globe", "web_search": "globe", "browser": "globe", "todo_write": "list-checks",
-	"submit_review": "arrow-right", "delegate_tasks": "workflow",
+	"spawn_sub_agent": "user", "debate": "message-square", "submit_review": "arrow-right", "delegate_tasks": "workflow",
 }
 
 // toolCall is folded to one line. result is the zero entry until the call has one.

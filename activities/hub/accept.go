@@ -44,7 +44,7 @@ func (h *Hub) Acceptance(ctx context.Context, id string) (board.Acceptance, erro
 		return board.Acceptance{}, err
 	}
 	v, err := h.Board(ctx, id)
-	a := board.Acceptance{Board: id, Onto: o.Branch, Tip: o.Tip, Changes: changes(o.Changes), Conflicts: o.Conflicts, Message: commitMessage(v), PlanPath: o.board.Rules.PlanPath}
+	a := board.Acceptance{Board: id, Kind: v.Kind, Onto: o.Branch, Tip: o.Tip, Changes: changes(o.Changes), Conflicts: o.Conflicts, Message: commitMessage(v), PlanPath: o.board.Rules.PlanPath}
 	for _, obstacle := range o.InTheWay {
 		a.InTheWay = append(a.InTheWay, obstacle.Change)
 	}

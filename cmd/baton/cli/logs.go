@@ -168,6 +168,9 @@ func (t *tail) print(s board.Stage, r record) {
 			t.heading = s.StageID
 			t.out.Lines(nil, stageHeading(s))
 		}
+		if r.Entry != nil && r.Entry.Request {
+			t.out.Lines(speakerHeading(*r.Entry))
+		}
 		t.out.Lines(lines...)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"baton/board"
 	"baton/workflows/control"
 )
 
@@ -26,7 +27,11 @@ func (p *process) revive(ctx context.Context, workflows control.Client) (stop fu
 			}
 			boards, err := p.Store.OpenBoards(ctx)
 			for _, b := range boards {
-				err = errors.Join(err, workflows.Revive(ctx, b.ID))
+				if b.Kind != board.KindChat {
+					err = errors.Join(err, workflows.Revive(ctx, b.ID))
+				} else if b.State == board.Running {
+					err = errors.Join(err, workflows.ReviveChat(ctx, b.ID))
+				}
 			}
 			if err != nil && ctx.Err() == nil {
 				slog.Warn("look for terminated boards", "error", err)
