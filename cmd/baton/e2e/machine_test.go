@@ -65,6 +65,21 @@ func TestABoardFollowsAMovedRepository(t *testing.T) {
 	assert.Equal(t, "b\n", w.read("b.txt"))
 }
 
+func TestResumeRetriesWhatTheMachineFailed(t *testing.T) {
+	l := newLatch()
+	w := newWorld(t, heldAt(l, "a"))
+	run := w.start("run", w.plan(oneTask), "--id", "x")
+	w.reaches(l)
+	w.write(filepath.Join(w.home, "config.yaml"), "no_such_key: 1")
+	l.open()
+	assert.Equal(t, 1, run.wait().code)
+	assert.Contains(t, cardOf(w.view("x"), "a").Reason, "config.yaml")
+
+	w.config("")
+	w.ok("resume")
+	w.landedUnrepaired("a")
+}
+
 // To Temporal, a suspended hub is a laptop that slept, or a clock that jumped ahead.
 func TestASuspendedHubCarriesOn(t *testing.T) {
 	if !*suspend {

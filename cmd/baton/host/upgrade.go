@@ -3,8 +3,10 @@ package host
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 
+	"baton/activities/hub"
 	"baton/board/store"
 	"baton/cmd/baton/claim"
 )
@@ -14,7 +16,7 @@ import (
 func openToRead(ctx context.Context, path string) (*store.Store, error) {
 	s, outdated := store.OpenToRead(ctx, path)
 	if !errors.Is(outdated, store.ErrOutdated) {
-		return s, outdated
+		return s, blameDisk(outdated, filepath.Dir(path))
 	}
 	c, err := claim.Take(filepath.Dir(path))
 	if err != nil || c == nil {
@@ -28,4 +30,12 @@ func openToRead(ctx context.Context, path string) (*store.Store, error) {
 		return nil, err
 	}
 	return store.OpenToRead(ctx, path)
+}
+
+// blameDisk names a full disk, which SQLite reports as an I/O error with a number.
+func blameDisk(err error, dir string) error {
+	if err == nil || hub.DiskTrouble(dir) == "" {
+		return err
+	}
+	return fmt.Errorf("%w; its disk is nearly full, so make room there first", err)
 }
