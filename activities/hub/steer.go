@@ -74,6 +74,9 @@ func (h *Hub) resume(ctx context.Context, b board.Board, limits board.Limits) er
 		}
 	}
 	h.attend(b.ID)
+	if err := h.retryTroubled(ctx, b); err != nil {
+		return err
+	}
 	if b.Pause == "" && limits == (board.Limits{}) {
 		return nil
 	}
