@@ -1,0 +1,35 @@
+package host
+
+import (
+	"context"
+
+	"baton/activities/recall"
+)
+
+// recalling is what search and context need of the settings. Broken ones turn on nothing, and the stage reports them.
+func (s *settings) recalling() recall.Settings {
+	r := recall.Settings{ConfigDir: s.paths.Config, Window: s.window}
+	user, models, err := s.providers()
+	if err != nil {
+		return r
+	}
+	if r.Secrets, r.Embedding = models.Secrets(), user.Embedding; user.Embedding != "" {
+		if r.Embedder, err = models.Embedder(user.Embedding); err != nil {
+			r.Embedder = unusable{err}
+		}
+	}
+	return r
+}
+
+func (s *settings) window(spec string) int {
+	model, err := s.open(spec)
+	if err != nil {
+		return 0
+	}
+	return model.Window()
+}
+
+// unusable is an embedding model that could not be opened, so that each search says why.
+type unusable struct{ why error }
+
+func (u unusable) Embed(context.Context, []string) ([][]float32, error) { return nil, u.why }
