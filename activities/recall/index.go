@@ -23,7 +23,7 @@ const format = 1
 // done here, where it can leave out the blobs of other commits before it spends anything on them.
 const schema = `
 CREATE TABLE blobs (id TEXT PRIMARY KEY, sections BLOB) WITHOUT ROWID;
-CREATE VIRTUAL TABLE terms USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '_'");
+CREATE VIRTUAL TABLE terms USING fts5(words, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '_'");
 INSERT INTO terms (terms, rank) VALUES ('hashsize', 16000000);
 CREATE TABLE vectors (model TEXT, sum INTEGER, vector BLOB, PRIMARY KEY (sum, model));`
 

@@ -92,7 +92,7 @@ func (x *index) ingest(ctx context.Context, repo *git.Repo, ids, secrets []strin
 
 func (x *index) store(ctx context.Context, digests []digest) error {
 	next := x.last
-	err := x.write(ctx, []string{"INSERT INTO terms (rowid, terms) VALUES (?, ?)", "INSERT INTO blobs VALUES (?, ?)"}, func(run runner) {
+	err := x.write(ctx, []string{"INSERT INTO terms (rowid, words) VALUES (?, ?)", "INSERT INTO blobs VALUES (?, ?)"}, func(run runner) {
 		for _, d := range digests {
 			for i, terms := range d.terms {
 				next++
