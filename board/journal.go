@@ -30,6 +30,8 @@ type Entry struct {
 
 	// Message is the id of the user's message that a prompt delivers.
 	Message int64 `json:"message,omitempty"`
+	// Context accounts for what a stage's first prompt was given besides the request.
+	Context *Context `json:"context,omitempty"`
 
 	// Thread is set on the entries of a sub-agent or a debater, which the stage's own worker never sees.
 	Thread string `json:"thread,omitempty"`

@@ -152,9 +152,11 @@ func (h *Hub) assignWorker(ctx context.Context, e *errand) (err error) {
 		}
 	}
 	if e.Instructions = rules.Instructions; len(e.Entries) == 0 {
-		e.Brief, err = h.brief(ctx, *e)
+		if e.Brief, err = h.brief(ctx, *e); err != nil {
+			return err
+		}
 	}
-	return err
+	return h.addContext(ctx, e)
 }
 
 // yield is the outcome of a stage that must not go on now, or nil.

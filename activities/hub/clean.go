@@ -58,7 +58,7 @@ func (h *Hub) findLitter(ctx context.Context) (found []litter, err error) {
 		if bytes := size(p.Dir) - size(p.Repo.Dir()); bytes > 0 {
 			found = append(found, litter{board.Leftover{What: "build caches and workspaces of " + name, Bytes: bytes}, func() error {
 				return errors.Join(h.Runner.Sweep(ctx, id, func(id string) bool { return h.inUse(ctx, id) }, true),
-					removeAll(p.Tasks.Caches), removeAll(p.Queue.Caches), p.Repo.Compact(ctx))
+					removeAll(p.Tasks.Caches), removeAll(p.Queue.Caches), h.dropIndex(ctx, id), p.Repo.Compact(ctx))
 			}})
 		}
 	}

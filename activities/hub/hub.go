@@ -9,6 +9,7 @@ import (
 
 	"baton/activities/git"
 	"baton/activities/project"
+	"baton/activities/recall"
 	"baton/activities/stage"
 	"baton/board"
 	"baton/board/store"
@@ -51,6 +52,8 @@ type Options struct {
 	Configure func(repo string) (Config, error)
 	// MCP gives, by mode, the server/tool patterns that the user adds.
 	MCP func() map[string][]string
+	// Recalling gives the settings for search and context, as they are now.
+	Recalling func() recall.Settings
 	// ResolveModel checks a model's spec and returns it in full. "" is the default model.
 	ResolveModel func(spec string) (string, error)
 	// CheckAgent fails unless an outside agent is installed.
@@ -66,6 +69,7 @@ type Hub struct {
 	sights   sights
 	duty     duty
 	mirrors  mirrors
+	library  library
 	amending sync.Mutex
 
 	chatLocks sync.Map // by id
@@ -89,6 +93,7 @@ func (h *Hub) Wake(ctx context.Context) error {
 
 // Close ends the event streams, and waits for what the hub does in the background.
 func (h *Hub) Close() {
+	h.library.close()
 	h.mirrors.close()
 	h.feed.close()
 }

@@ -58,7 +58,7 @@ func (c *conversation) brief(ctx context.Context) (err error) {
 	for _, run := range failed {
 		text += fmt.Sprintf("\n\n# Set-up failed in this workspace\n\n%s:\n\n%s", run, board.Clip(run.Output, 4000))
 	}
-	return c.journal.Append(ctx, board.Entry{Kind: board.EntryPrompt, Text: text})
+	return c.journal.Append(ctx, board.Entry{Kind: board.EntryPrompt, Text: text, Context: c.a.Context})
 }
 
 func (c *conversation) think(ctx context.Context, box *tools.Box) (board.Entry, error) {

@@ -12,6 +12,8 @@ import (
 // Hub is all that a runner may ask of its hub. Every call is safe to repeat, and one that takes
 // a claim fails with board.ErrFenced once a later attempt has the stage.
 type Hub interface {
+	Knowledge
+
 	// Begin waits until the hub is working on the board, and claims the stage.
 	Begin(ctx context.Context, in contract.StageInput) (Assignment, error)
 	// Seize claims a stage at once, in order to stop it.
@@ -69,6 +71,9 @@ type Assignment struct {
 	Brief        string        `json:"brief,omitempty"` // the first prompt, if there are no entries yet
 	Entries      []board.Entry `json:"entries,omitempty"`
 	Chat         *Chat         `json:"chat,omitempty"` // set for a chat's turn
+
+	Context *board.Context `json:"context,omitempty"` // the account of what Brief starts with
+	Skills  bool           `json:"skills,omitempty"`  // there are some to load
 }
 
 // Admission says whether a worker may call its model, and what it must hear first.

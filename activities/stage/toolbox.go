@@ -24,6 +24,7 @@ func (c *conversation) box(root *os.Root) *tools.Box {
 		ending.Review(),
 		ending.Handoff(),
 	)
+	all = append(all, c.knowledge()...)
 	return &tools.Box{Gate: c.gate, Tools: all, Journal: c.journal, Ask: c.ask, Save: c.save, Restored: !c.space.Resumed, Secrets: c.machine.Secrets}
 }
 

@@ -21,6 +21,7 @@ type User struct {
 	Model     string                      `yaml:"model"`
 	Fallbacks []string                    `yaml:"fallbacks"`
 	Agent     string                      `yaml:"agent"`
+	Embedding string                      `yaml:"embedding"`
 	Providers map[string]providers.Config `yaml:"providers"`
 	Outside   `yaml:",inline"`
 

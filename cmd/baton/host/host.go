@@ -60,7 +60,7 @@ func (p *process) Close() (err error) {
 func newHub(paths config.Paths, s *store.Store, local *settings) *hub.Hub {
 	return hub.New(hub.Options{
 		Dir: paths.State, Store: s, Projects: &project.Shelf{Dir: filepath.Join(paths.State, projectsDir)},
-		Configure: local.configure, MCP: local.mcp, ResolveModel: local.resolve, CheckAgent: local.checkAgent,
+		Configure: local.configure, MCP: local.mcp, Recalling: local.recalling, ResolveModel: local.resolve, CheckAgent: local.checkAgent,
 	})
 }
 
