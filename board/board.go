@@ -62,6 +62,7 @@ type Rules struct {
 	Context      []string `json:"context,omitempty"`
 	PlanPath     string   `json:"plan_path,omitempty"`
 	PlanTag      string   `json:"plan_tag,omitempty"`
+	Issue        int64    `json:"issue,omitempty"` // the card that the board came from
 }
 
 // Registry holds the modes that the board's workers can be in.

@@ -10,6 +10,8 @@ type Request struct {
 	PlanText string `json:"plan_text,omitempty"`
 	PlanPath string `json:"plan_path,omitempty"` // absolute, or relative to the repository
 	PlanTag  string `json:"plan_tag,omitempty"`
+	// Issue is the backlog card that the board starts from. Given alone, it supplies the goal and the plan.
+	Issue int64 `json:"issue,omitempty"`
 	// Reorder has the orchestrator work out the plan's true dependencies first.
 	Reorder bool `json:"reorder,omitempty"`
 

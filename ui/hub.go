@@ -13,6 +13,8 @@ import (
 type Hub interface {
 	Chats
 	Reviews
+	Audit
+	Backlog
 
 	Overview(ctx context.Context) (board.Overview, error)
 	Board(ctx context.Context, id string) (board.View, error)

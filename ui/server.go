@@ -43,6 +43,8 @@ func New(o Options) *Server {
 	s.boardOperations()
 	s.chatOperations()
 	s.reviewOperations()
+	s.auditOperations()
+	s.backlogOperations()
 	s.machineOperations()
 	s.pages()
 	return s

@@ -111,6 +111,7 @@ func (h *Hub) accept(ctx context.Context, id string, r board.AcceptRequest) (don
 		return done, refused(err)
 	}
 	done.Branch, done.Files = o.Branch, len(prepared.Changes)
+	h.recordAccept(ctx, o, prepared.Changes, &done)
 	if r.Tick {
 		done.Notes = append(done.Notes, tick(o.board.Rules, v, len(prepared.Changes) == len(o.Changes) && len(o.Conflicts) == 0))
 	}

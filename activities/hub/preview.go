@@ -46,6 +46,9 @@ func (h *Hub) draft(ctx context.Context, r board.Request) (d draft, err error) {
 	}
 	d.Repo, d.rules, d.Notes, d.Unfiltered = d.checkout.Root, config.Rules, config.Notes, config.Unfiltered
 	d.Limits = board.DefaultLimits.With(config.Limits).With(r.Limits)
+	if err := h.fromCard(ctx, &d, &r); err != nil {
+		return d, err
+	}
 	if err := errors.Join(d.Limits.Validate(), d.readPlan(r)); err != nil || d.Prose {
 		return d, invalid(err)
 	}

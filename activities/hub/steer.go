@@ -53,6 +53,8 @@ func (h *Hub) Steer(ctx context.Context, id string, c board.Command) error {
 		return h.tell(ctx, b, c)
 	case board.ActAdd, board.ActEdit:
 		return h.amend(ctx, b, c.Action, board.Specs(c.Tasks))
+	case board.ActDelegate:
+		return h.delegate(ctx, b, c.Tasks)
 	case board.ActSync:
 		return h.sync(ctx, b)
 	case board.ActAllow:

@@ -33,6 +33,8 @@ type Hub interface {
 	ReadHandoff(ctx context.Context, boardID, task string) (string, error)
 	// Vet checks next, on top of what the stage has delegated so far, and returns the two together.
 	Vet(ctx context.Context, boardID string, soFar, next board.Delegation) (board.Delegation, error)
+	// Backlog searches, reads or changes the cards of the board's project.
+	Backlog(ctx context.Context, c board.Claim, call board.IssueCall) ([]board.Issue, error)
 
 	// BeginTrial waits until the hub is working on the board, and says how to test a candidate.
 	BeginTrial(ctx context.Context, c board.Candidate) (Trial, error)

@@ -17,6 +17,7 @@ func (c *conversation) box(root *os.Root) *tools.Box {
 		tools.Shell(c.shell),
 		tools.History(c.repo, c.work.Base),
 		tools.Todo(),
+		c.issues(root),
 		c.spawn(root),
 		c.debate(root),
 		tools.ReadHandoff(func(ctx context.Context, task string) (string, error) { return c.hub.ReadHandoff(ctx, c.a.Board, task) }),

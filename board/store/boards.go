@@ -54,7 +54,7 @@ func (s *Store) CreateBoard(ctx context.Context, b board.Board, specs []board.Sp
 		if err := createBoard(tx, b, specs); err != nil {
 			return err
 		}
-		return tx.Create(&first).Error
+		return errors.Join(tx.Create(&first).Error, linkIssue(tx, b))
 	})
 }
 

@@ -78,7 +78,7 @@ func (s *Store) FinishStage(ctx context.Context, c board.Claim, result board.Res
 			return err
 		}
 		row := stageRow{Ended: now(), Outcome: result.Outcome.Kind, Result: &result}
-		return errors.Join(ofStage(tx, c.StageID).Updates(&row).Error,
+		return errors.Join(ofStage(tx, c.StageID).Updates(&row).Error, decide(tx, c.StageID, result),
 			tx.Model(&taskRow{Board: c.Board, ID: c.Task}).Select("flags", "reason").Updates(&taskRow{Flags: flags, Reason: board.Headline(result.Reason, 200)}).Error)
 	})
 }
@@ -96,7 +96,8 @@ func (s *Store) RecordLandings(ctx context.Context, id string, stages []board.St
 			row.Stage, row.Stage.Result = stage, nil
 			errs = append(errs,
 				tx.Raw("SELECT coalesce(max(ended), ?) FROM stages WHERE board = ? AND task = ? AND n < ?", now(), id, stage.Task, stage.N).Scan(&row.Started).Error,
-				tx.Clauses(orReplace).Create(&row).Error)
+				tx.Clauses(orReplace).Create(&row).Error,
+				decide(tx, board.StageID{Board: id, Task: stage.Task, N: stage.N}, *stage.Result))
 			if stage.Result.Reason != "" {
 				errs = append(errs, tx.Model(&taskRow{Board: id, ID: stage.Task}).Update("reason", board.Headline(stage.Result.Reason, 200)).Error)
 			}

@@ -18,7 +18,7 @@ func init() { register(groupStart, runCommand) }
 
 func runCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run {PLAN | --goal TEXT}",
+		Use:   "run {PLAN | --goal TEXT | --issue N}",
 		Short: "Start a board on this repository and follow it",
 		Long: `Start a board from a plan or a goal, and follow it until it is done or needs you.
 Its work lands on the branch baton/BOARD. Your files change only when you accept.
@@ -33,6 +33,7 @@ Ctrl-C stops the board and loses nothing: "baton resume" carries on.`,
 	var r board.Request
 	flags := cmd.Flags()
 	flags.StringVar(&r.Goal, "goal", "", "what to achieve; the orchestrator breaks this `TEXT` into tasks")
+	flags.Int64Var(&r.Issue, "issue", 0, "start from the backlog's card `N`: its plan, or else its text as the goal")
 	flags.StringVar(&r.ID, "id", "", "the board's `NAME` (default: made from the goal)")
 	flags.StringVar(&r.Check, "check", "", "the `CMD` that must pass before a task lands (default: the plan's or the repository's)")
 	flags.StringVar(&r.Setup, "setup", "", "the `CMD` that prepares a workspace, such as \"npm ci\"")
@@ -66,7 +67,7 @@ Ctrl-C stops the board and loses nothing: "baton resume" carries on.`,
 
 // settle completes a request from its preview and the person's answers. It changes nothing.
 func (a *app) settle(ctx context.Context, r *board.Request, path string) (err error) {
-	if path == "" && strings.TrimSpace(r.Goal) == "" {
+	if path == "" && r.Issue == 0 && strings.TrimSpace(r.Goal) == "" {
 		return errors.New(`there is nothing to run; name a plan file, or give a goal: baton run --goal "Add a CSV export"`)
 	}
 	if path != "" {
