@@ -73,6 +73,8 @@ func (h *Hub) concludeTurn(ctx context.Context, id board.StageID) (board.Turn, e
 	t.Reason, t.Review, t.Model, t.Usage, t.Stopping, t.Pause = s.Result.Reason, s.Result.Review, s.Model, s.Usage, false, ""
 	if t.State != board.Cancelled {
 		t.Answer = answerIn(entries)
+	} else if n := len(entries); n == 0 || entries[n-1].Kind == board.EntryIntent || entries[n-1].Thread != "" {
+		t.Answer = "" // what showed when it was stopped was a command's output, or another worker's words
 	}
 	if t.Review != nil {
 		t.Answer = t.Review.Summary
