@@ -49,21 +49,32 @@ func (r reply) text(address *url.URL) (text string, err error) {
 	return markdown(text, address)
 }
 
-// markdown is a page's article, or the whole page if it is not an article.
+// markdown is a page's article, or the whole page if it is not an article. One that is too costly to convert is plain text.
 func markdown(source string, address *url.URL) (string, error) {
 	page, err := html.Parse(strings.NewReader(source))
 	if err != nil {
 		return "", err
 	}
+	if weight(page, 1, 1) > maxWeight {
+		return plain(page), nil
+	}
 	heading := ""
 	if parser := readability.NewParser(); parser.CheckDocument(page) {
 		parser.MaxElemsToParse, parser.KeepClasses = maxArticle, true // classes name the language of code
-		if article, err := parser.ParseDocument(page, address); err == nil && article.Node != nil {
+		// What is under a third of the text is more likely one post of a thread than the article.
+		if article, err := parser.ParseDocument(page, address); err == nil && 3*len(plain(article.Node)) > len(plain(page)) {
 			page, heading = article.Node, "# "+article.Title()+"\n\n"
 		}
 	}
-	convert := converter.NewConverter(converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin()))
+	tables := table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal))
+	convert := converter.NewConverter(converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), tables))
 	convert.Register.TagType("img", converter.TagTypeRemove, converter.PriorityEarly)
 	text, err := convert.ConvertNode(page, converter.WithDomain(address.String()))
 	return heading + string(text), err
+}
+
+func plain(page *html.Node) string {
+	var text strings.Builder
+	_ = readability.Article{Node: page}.RenderText(&text) // it fails only for no page, which has no text
+	return text.String()
 }

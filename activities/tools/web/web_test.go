@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -81,6 +82,20 @@ func TestPagesBecomeMarkdown(t *testing.T) {
 		result := s.fetch(path, 0)
 		assert.True(t, result.Failed, path)
 		assert.Contains(t, result.Text, why)
+	}
+}
+
+func TestACostlyPageIsPlainText(t *testing.T) {
+	t.Parallel()
+	for _, page := range []string{
+		"<table><tr><th>word<tr><td colspan=2000000000 rowspan=2000000000>word",
+		"<table><tr>" + strings.Repeat("<th>word", 5000) + strings.Repeat("<tr><td>word", 5000),
+		strings.Repeat("<blockquote>", 500) + strings.Repeat("<p>word", 1000),
+	} {
+		text, err := markdown("<script>track()</script>"+page, &url.URL{})
+		require.NoError(t, err)
+		assert.Equal(t, strings.Count(page, "word"), strings.Count(text, "word"))
+		assert.False(t, strings.ContainsAny(text, "|>("))
 	}
 }
 
