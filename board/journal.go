@@ -97,6 +97,8 @@ type Message struct {
 type Claim struct {
 	StageID
 	Fence int `json:"fence"`
+	// Tenure is the fence with which its runner got the stage from another, or first of all.
+	Tenure int `json:"tenure"`
 }
 
 // ErrFenced means that a claim has ended: the stage is over, or a later attempt has it.

@@ -67,6 +67,7 @@ type Outcome struct {
 	Kind      OutcomeKind `json:"kind"`
 	Work      Work        `json:"work,omitzero"`       // from a work stage
 	Sensitive bool        `json:"sensitive,omitempty"` // the work needs the user's yes
+	Queue     string      `json:"queue,omitempty"`     // of the runner that has the workspace, where there are several
 	Commit    string      `json:"commit,omitempty"`    // from landing
 	Pause     Pause       `json:"pause,omitempty"`     // with Yielded: why the board must pause
 }
@@ -74,12 +75,13 @@ type Outcome struct {
 // Stage is a stage as stored.
 type Stage struct {
 	StageID
-	Kind  StageKind   `json:"kind"`
-	Mode  string      `json:"mode,omitempty"`
-	Cause OutcomeKind `json:"cause,omitempty"` // of a repair
-	Model string      `json:"model,omitempty"`
-	Agent string      `json:"agent,omitempty"`
-	Work  Work        `json:"work"` // as the stage found it
+	Kind   StageKind   `json:"kind"`
+	Mode   string      `json:"mode,omitempty"`
+	Cause  OutcomeKind `json:"cause,omitempty"` // of a repair
+	Model  string      `json:"model,omitempty"`
+	Agent  string      `json:"agent,omitempty"`
+	Runner string      `json:"runner,omitempty"` // the last to work on it, unless that was the hub
+	Work   Work        `json:"work"`             // as the stage found it
 	// Conflicts are the files that held conflict markers when the stage began.
 	Conflicts []string  `json:"conflicts,omitempty"`
 	Usage     Usage     `json:"usage"`

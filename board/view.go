@@ -23,6 +23,8 @@ type Summary struct {
 	Limits   Limits    `json:"limits"`
 	Created  time.Time `json:"created"`
 	Changed  time.Time `json:"changed"` // when its state last changed
+	// Workflow is its page in Temporal's UI, if the hub knows of one.
+	Workflow string `json:"workflow,omitempty"`
 	// Dormant boards are open, but no hub is working on them: resume starts them again.
 	Dormant bool `json:"dormant,omitempty"`
 }

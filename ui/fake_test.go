@@ -17,6 +17,7 @@ const token = "the-token"
 type fake struct {
 	Chats
 	Reviews
+	Runners
 
 	mu       sync.Mutex
 	views    []board.View

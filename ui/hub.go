@@ -15,6 +15,7 @@ type Hub interface {
 	Reviews
 	Audit
 	Backlog
+	Runners
 
 	Overview(ctx context.Context) (board.Overview, error)
 	Board(ctx context.Context, id string) (board.View, error)

@@ -45,6 +45,7 @@ func New(o Options) *Server {
 	s.reviewOperations()
 	s.auditOperations()
 	s.backlogOperations()
+	s.runnerOperations()
 	s.machineOperations()
 	s.pages()
 	return s

@@ -24,6 +24,7 @@ func Register(r interface {
 	r.RegisterWorkflowWithOptions(Task, workflow.RegisterOptions{Name: contract.TaskWorkflow})
 	r.RegisterWorkflowWithOptions(Chat, workflow.RegisterOptions{Name: contract.ChatWorkflow})
 	r.RegisterWorkflowWithOptions(MergeQueue, workflow.RegisterOptions{Name: contract.QueueWorkflow})
+	r.RegisterWorkflowWithOptions(Trial, workflow.RegisterOptions{Name: contract.TrialWorkflow})
 }
 
 // untilItWorks retries for ever. An activity fails only while the machine is broken; a

@@ -16,6 +16,9 @@ const (
 	StageQueue = "baton-stages"
 )
 
+// RunnerQueue is the task queue of one runner.
+func RunnerQueue(runner string) string { return StageQueue + "/" + runner }
+
 // HeartbeatTimeout is how long an activity may be silent before it is given to another runner.
 const HeartbeatTimeout = 20 * time.Second
 
@@ -24,6 +27,7 @@ const (
 	BoardWorkflow = "Board"
 	TaskWorkflow  = "Task"
 	QueueWorkflow = "MergeQueue"
+	TrialWorkflow = "Trial"
 )
 
 // BoardID is the id of a board's workflow.

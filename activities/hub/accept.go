@@ -130,7 +130,7 @@ func (h *Hub) testAccepted(ctx context.Context, o offer, prepared git.Prepared) 
 	if trial.Grants, err = h.Store.Grants(ctx, b.ID); err != nil {
 		return nil, err
 	}
-	if runs, err = h.Runner.Try(ctx, trial); b.State.Final() {
+	if runs, err = h.try(ctx, trial); b.State.Final() {
 		err = errors.Join(err, h.sweep(context.WithoutCancel(ctx), b))
 	}
 	if err != nil {

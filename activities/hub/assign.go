@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"fmt"
+	"log/slog"
 
 	"baton/activities/contract"
 	"baton/activities/git"
@@ -65,10 +66,15 @@ func (h *Hub) claim(ctx context.Context, in contract.StageInput) (e errand, err 
 	if err != nil {
 		return e, err
 	}
+	fresh.Runner = stage.Caller(ctx).Runner
 	e.Site, e.Task = site(e.board, nil), e.spec.Task
 	if e.Stage, e.Claim, err = h.Store.BeginStage(ctx, fresh); err != nil {
 		return e, err
 	}
+	if e.Stage.Kind != in.Kind {
+		return e, fmt.Errorf("stage %s is %s, not %s", in.StageID, e.Stage.Kind, in.Kind)
+	}
+	slog.InfoContext(ctx, "stage begun", "stage", in.StageID.String(), "kind", in.Kind, "mode", in.Mode, "runner", fresh.Runner)
 	h.feed.send(board.Event{Board: in.Board, Task: in.Task})
 	if e.Stage.Result != nil {
 		e.Outcome = &e.Stage.Result.Outcome

@@ -133,6 +133,6 @@ func (h *Hub) redAlready(ctx context.Context, o offer, trial stage.Trial) bool {
 		return false
 	}
 	trial.Commit = o.Onto
-	runs, err := h.Runner.Try(ctx, trial)
+	runs, err := h.try(ctx, trial)
 	return err == nil && !stage.Passed(runs)
 }

@@ -44,9 +44,11 @@ func (h *Hub) findLitter(ctx context.Context) (found []litter, err error) {
 	if err != nil {
 		return nil, err
 	}
-	projects, _ := os.ReadDir(h.Projects.Dir)
-	for _, entry := range projects {
-		id := entry.Name()
+	projects, err := h.Projects.IDs()
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range projects {
 		if h.duty.tries("") || slices.ContainsFunc(open, func(b board.Board) bool { return b.Project == id }) {
 			continue
 		}

@@ -28,7 +28,7 @@ func (h *Hub) confirm(ctx context.Context, e *errand) error {
 	case answer.Tasks != nil:
 		result.Delegation = &board.Delegation{Tasks: answer.Tasks}
 	}
-	outcome, err := h.Finish(ctx, e.Claim, result)
+	outcome, err := h.finish(ctx, e.Claim, result)
 	e.Outcome = &outcome
 	return err
 }

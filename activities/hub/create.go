@@ -129,7 +129,7 @@ func (h *Hub) preflight(ctx context.Context, repo *git.Repo, b board.Board, allo
 	if first.Tree, err = repo.Tree(ctx, b.Base); err != nil || b.Rules.Check+b.Rules.Setup == "" {
 		return first, err
 	}
-	first.Runs, err = h.Runner.Try(ctx, stage.Trial{Site: site(b, boardCheck(b, allowRed)), Purpose: stage.Preflight, Commit: b.Base, Patient: true})
+	first.Runs, err = h.try(ctx, stage.Trial{Site: site(b, boardCheck(b, allowRed)), Purpose: stage.Preflight, Commit: b.Base, Patient: true})
 	if failure := stage.Failure(first.Runs); failure != nil {
 		fix := "Mend it, name another with --check, or pass --allow-red if making it pass is the board's job."
 		if failure.Command != b.Rules.Check {

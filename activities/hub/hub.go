@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"baton/activities/git"
 	"baton/activities/project"
@@ -21,6 +22,7 @@ type Control interface {
 	Start(ctx context.Context, id string) error
 	Reconcile(ctx context.Context, id string) error
 	Steer(ctx context.Context, id string, order board.Order) error
+	Try(ctx context.Context, c board.Candidate) error
 	Nudge(ctx context.Context, chat string) error
 }
 
@@ -60,6 +62,9 @@ type Options struct {
 	CheckAgent func(name string) error
 	// AllBoards has the hub work on every open board, and not only on those handed to it.
 	AllBoards bool
+	Cluster   Cluster
+	// Idle hubs leave all work to runners.
+	Idle bool
 }
 
 // Hub is safe for concurrent use.
@@ -70,13 +75,16 @@ type Hub struct {
 	duty     duty
 	mirrors  mirrors
 	library  library
+	fleet    fleet
+	loans    loans
+	started  time.Time
 	amending sync.Mutex
 
 	chatLocks sync.Map // by id
 }
 
 // New makes a hub. Call Wake once its workers are running.
-func New(o Options) *Hub { return &Hub{Options: o} }
+func New(o Options) *Hub { return &Hub{Options: o, started: time.Now()} }
 
 // Wake has every open board check that its rows and its tasks are as it believes.
 func (h *Hub) Wake(ctx context.Context) error {

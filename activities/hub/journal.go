@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 
 	"baton/activities/git"
@@ -50,6 +51,17 @@ func (h *Hub) Trouble(ctx context.Context, id, trouble string) error {
 
 // Finish adds to a result what the hub sees for itself, and stores it.
 func (h *Hub) Finish(ctx context.Context, c board.Claim, r board.Result) (board.Outcome, error) {
+	switch s, err := h.Store.Stage(ctx, c.StageID); {
+	case err != nil:
+		return board.Outcome{}, err
+	case s.Kind == board.StageConfirm && r.Outcome.Kind != board.Stopped:
+		return board.Outcome{}, board.Errorf(board.Invalid, "only a person can end stage %s", c.StageID)
+	}
+	return h.finish(ctx, c, r)
+}
+
+func (h *Hub) finish(ctx context.Context, c board.Claim, r board.Result) (board.Outcome, error) {
+	slog.InfoContext(ctx, "stage ended", "stage", c.String(), "outcome", r.Outcome.Kind)
 	record, err := h.Store.Record(ctx, c.Board, c.Task)
 	if err != nil {
 		return board.Outcome{}, err

@@ -52,6 +52,9 @@ func failsOn(runs []board.Run, command string) bool {
 
 // BeginTrial waits until the hub is working on the board, and says how to test a candidate.
 func (h *Hub) BeginTrial(ctx context.Context, c board.Candidate) (t stage.Trial, err error) {
+	if l, lent := h.loans.find(c.Board, c.To); lent && c.From == "" {
+		return l.trial, nil
+	}
 	if err := h.awaitDuty(ctx, c.Board); err != nil {
 		return t, err
 	}
@@ -69,6 +72,13 @@ func (h *Hub) BeginTrial(ctx context.Context, c board.Candidate) (t stage.Trial,
 
 // FinishTrial remembers what the checks said of a tree, beside those that it had already passed.
 func (h *Hub) FinishTrial(ctx context.Context, t stage.Trial, runs []board.Run) error {
+	if l, lent := h.loans.find(t.Board, t.Commit); lent && l.trial.Purpose == t.Purpose {
+		select {
+		case l.runs <- runs:
+		default: // it has them already
+		}
+		return nil
+	}
 	b, repo, err := h.load(ctx, t.Board)
 	if err != nil {
 		return err

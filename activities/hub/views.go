@@ -3,9 +3,11 @@ package hub
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"time"
 
+	"baton/activities/contract"
 	"baton/board"
 )
 
@@ -34,8 +36,11 @@ func (h *Hub) Board(ctx context.Context, id string) (board.View, error) {
 	}
 	st.Delays, st.Dormant = h.sights.delays(id), !h.attends(id)
 	v := st.View(time.Now())
-	if trouble := h.diskTrouble(); trouble != "" && v.State.Moving() {
+	if trouble := cmp.Or(h.diskTrouble(), h.unstaffed()); trouble != "" && v.State.Moving() {
 		v.Notices = append(v.Notices, trouble)
+	}
+	if h.Cluster.WorkflowURL != "" && v.Kind != board.KindChat {
+		v.Workflow = h.Cluster.WorkflowURL + url.PathEscape(contract.BoardID(id))
 	}
 	return v, nil
 }

@@ -3,11 +3,15 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,6 +24,8 @@ type Project struct {
 	Repo *git.Repo
 	// Tasks is where workers work. Queue is where merged trees are tested: no worker can write there.
 	Tasks, Queue Bench
+	// Fetching is held by a runner while it gets commits from its hub.
+	Fetching sync.Mutex
 }
 
 // Bench is a pool of workspaces and the build caches that they share.
@@ -61,6 +67,28 @@ type Shelf struct {
 
 	mu   sync.Mutex
 	open map[string]*Project
+}
+
+// IDs lists the projects on the shelf.
+func (s *Shelf) IDs() (ids []string, err error) {
+	entries, err := os.ReadDir(s.Dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			ids = append(ids, entry.Name())
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return ids, err
+}
+
+// Existing is Open for an id that came from outside.
+func (s *Shelf) Existing(ctx context.Context, id string) (*Project, error) {
+	if ids, err := s.IDs(); !slices.Contains(ids, id) {
+		return nil, cmp.Or(err, fmt.Errorf("there is no project %q", id))
+	}
+	return s.Open(ctx, id)
 }
 
 // Open returns a project, creating its folder if need be.

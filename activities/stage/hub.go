@@ -14,6 +14,8 @@ import (
 type Hub interface {
 	Knowledge
 
+	// Hello is called every second by a runner that may not be the only one.
+	Hello(ctx context.Context, p board.Presence) (Tidy, error)
 	// Begin waits until the hub is working on the board, and claims the stage.
 	Begin(ctx context.Context, in contract.StageInput) (Assignment, error)
 	// Seize claims a stage at once, in order to stop it.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"baton/activities/acp"
@@ -39,7 +40,8 @@ type Runner struct {
 	Sandbox  *sandbox.Sandbox
 	Machine  func() (Machine, error)
 
-	turns turns
+	turns   turns
+	tenures sync.Map // by lease, the Claim.Tenure that its workspace dates from
 }
 
 // pause is the error that carries a stage out of its worker's loop, to be taken up again later.
@@ -102,7 +104,7 @@ func (r *Runner) run(ctx context.Context, in contract.StageInput) (board.Outcome
 	}
 	if a.Outcome != nil {
 		if a.Stage.Result != nil {
-			err = r.sweep(ctx, a.Project, func(lease string) bool { return lease == in.String() })
+			err = r.forget(ctx, a.Project, in.String())
 		}
 		return *a.Outcome, err
 	}
@@ -118,5 +120,6 @@ func (r *Runner) run(ctx context.Context, in contract.StageInput) (board.Outcome
 	if err != nil && !waits {
 		return board.Outcome{}, err // the workspace and its commands stay, for the next attempt
 	}
+	defer r.tenures.Delete(in.String())
 	return waiting.Outcome, s.release(ctx)
 }

@@ -21,8 +21,8 @@ type session struct {
 	unsaved git.Refusal
 }
 
-// saved is the stage's work as of the last call in its journal.
-func (a Assignment) saved() board.Work {
+// Saved is the stage's work as of the last call in its journal.
+func (a Assignment) Saved() board.Work {
 	for _, e := range slices.Backward(a.Entries) {
 		if e.Head != "" {
 			return board.Work{Base: a.Stage.Work.Base, Head: e.Head}
@@ -36,7 +36,10 @@ func (r *Runner) open(ctx context.Context, a Assignment) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{a: a, hub: r.Hub, repo: project.Repo, work: a.saved()}
+	if err := r.keepTenure(ctx, a); err != nil {
+		return nil, err
+	}
+	s := &session{a: a, hub: r.Hub, repo: project.Repo, work: a.Saved()}
 	if s.place, err = r.lease(ctx, a.Site, project.Tasks, a.Claim.String(), s.work); err != nil {
 		return nil, err
 	}

@@ -35,12 +35,12 @@ func (r *Runner) Stop(ctx context.Context, in contract.StageInput) (board.Outcom
 		}
 		a.Outcome = &stopped
 	}
-	return *a.Outcome, r.sweep(ctx, a.Project, func(lease string) bool { return lease == in.String() })
+	return *a.Outcome, r.forget(ctx, a.Project, in.String())
 }
 
 // salvage is a stage's work, with what an interrupted call left in its workspace if that can be had.
 func (r *Runner) salvage(ctx context.Context, a Assignment) board.Work {
-	work := a.saved()
+	work := a.Saved()
 	p, err := r.Projects.Open(ctx, a.Project)
 	if err != nil || !slices.Contains(p.Tasks.Leases(), a.Claim.String()) {
 		return work
@@ -63,6 +63,10 @@ func (r *Runner) Sweep(ctx context.Context, projectID string, inUse func(boardID
 	if err != nil || !trim {
 		return err
 	}
+	return r.trim(ctx, projectID)
+}
+
+func (r *Runner) trim(ctx context.Context, projectID string) error {
 	p, err := r.Projects.Open(ctx, projectID)
 	if err != nil {
 		return err

@@ -17,6 +17,12 @@ type turn struct {
 	over   chan struct{}
 }
 
+func (t *turns) holder(name string) *turn {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.latest[name]
+}
+
 // take waits for the previous holder of name to stop. The caller must call done.
 func (t *turns) take(ctx context.Context, name string) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(ctx)

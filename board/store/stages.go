@@ -16,6 +16,8 @@ type stageRow struct {
 	N     int    `gorm:"primaryKey;autoIncrement:false"`
 	// Fence counts the times that the stage was begun. Only the latest may write.
 	Fence          int
+	Runner         string
+	Tenure         int
 	Started, Ended int64
 	Outcome        board.OutcomeKind
 	Landed         bool
@@ -28,6 +30,7 @@ func (stageRow) TableName() string { return "stages" }
 
 func (r stageRow) stage() board.Stage {
 	s := r.Stage
+	s.Runner = r.Runner
 	s.Usage, s.Started, s.Ended, s.Result = r.Usage, when(r.Started), when(r.Ended), r.Result
 	if s.Result == nil && r.Outcome != "" {
 		s.Result = &board.Result{Outcome: board.Outcome{Kind: r.Outcome}}
@@ -42,18 +45,19 @@ func ofStage(db *gorm.DB, id board.StageID) *gorm.DB {
 // BeginStage stores a stage if it is new, and fences out whoever ran it before. It returns the
 // stage as first stored.
 func (s *Store) BeginStage(ctx context.Context, stage board.Stage) (board.Stage, board.Claim, error) {
-	row := stageRow{Board: stage.Board, Task: stage.Task, N: stage.N, Fence: 1, Started: now(), Stage: stage}
+	row := stageRow{Board: stage.Board, Task: stage.Task, N: stage.N, Fence: 1, Runner: stage.Runner, Tenure: 1, Started: now(), Stage: stage}
 	err := s.write(ctx, func(tx *gorm.DB) error {
 		if created := tx.Clauses(orIgnore).Create(&row); created.Error != nil || created.RowsAffected == 1 {
 			return created.Error
 		}
-		if err := ofStage(tx.Model(&stageRow{}), stage.StageID).Update("fence", gorm.Expr("fence + 1")).Error; err != nil {
+		if err := tx.Exec("UPDATE stages SET fence = fence + 1, tenure = iif(runner = ?, tenure, fence + 1), runner = ? WHERE board = ? AND task = ? AND n = ? AND ended = 0",
+			stage.Runner, stage.Runner, stage.Board, stage.Task, stage.N).Error; err != nil {
 			return err
 		}
 		row = stageRow{}
 		return ofStage(tx, stage.StageID).Take(&row).Error
 	})
-	return row.stage(), board.Claim{StageID: stage.StageID, Fence: row.Fence}, err
+	return row.stage(), board.Claim{StageID: stage.StageID, Fence: row.Fence, Tenure: row.Tenure}, err
 }
 
 // hold fails with board.ErrFenced unless the claim is the latest on a stage that has not ended.

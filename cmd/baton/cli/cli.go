@@ -31,6 +31,8 @@ type Wiring struct {
 	Host func(context.Context, config.Paths, HostOptions) (Hosted, error)
 	// Read opens the state for looking, with no lock and no server. It creates nothing.
 	Read func(context.Context, config.Paths) (ui.Hub, io.Closer, error)
+	// Work is a runner, until its context ends and it has drained.
+	Work func(context.Context, config.Paths, WorkOptions) error
 	// Backup works beside a running hub.
 	Backup func(ctx context.Context, paths config.Paths, archive string) error
 	// Restore is called with the state folder's lock held.
@@ -44,6 +46,8 @@ type HostOptions struct {
 	// AllBoards has the hub work on every open board, and not only on those created or resumed through it.
 	AllBoards bool
 	Machine   ui.Machine
+	// Cluster, if it names a Temporal, replaces the one that the state folder remembers.
+	Cluster Cluster
 }
 
 // Hosted is a hub in this process.
@@ -84,8 +88,9 @@ type app struct {
 
 	paths   config.Paths
 	json    bool
-	repo    string // --repo, as an absolute path
-	running bool   // the command line was understood
+	repo    string  // --repo, as an absolute path
+	cluster Cluster // from the flags of serve
+	running bool    // the command line was understood
 }
 
 // Main runs the command that the process's arguments name, and returns its exit status.

@@ -31,7 +31,7 @@ func (a *app) host(ctx context.Context, c *claim.Claim, kind claim.Kind, use fun
 	if err := c.Publish(address); err != nil {
 		return refusal(err)
 	}
-	hub, err := a.startHub(ctx, HostOptions{Listener: listener, Token: token, AllBoards: kind == claim.Served})
+	hub, err := a.startHub(ctx, HostOptions{Listener: listener, Token: token, AllBoards: kind == claim.Served, Cluster: a.cluster})
 	if err != nil {
 		return refusal(err)
 	}

@@ -20,13 +20,17 @@ func serveCommand(a *app) *cobra.Command {
 		Long: `Run the hub and the web board until Ctrl-C, and print a link that signs in.
 Every open board carries on. Other commands join this hub.`,
 		Example: `  baton serve
-  BATON_LISTEN=127.0.0.1:8080 baton serve`,
+  BATON_LISTEN=127.0.0.1:8080 baton serve
+  baton serve --temporal temporal.internal:7233 --listen-tls :7443 --runners 0`,
 		Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
 	}
+	a.cluster.addFlags(cmd)
 	board := cmd.Flags().String("background", "", "be the hub that --detach leaves behind")
 	cmd.Flags().Lookup("background").Hidden = true
 	cmd.RunE = a.runs(func(ctx context.Context, _ []string) error {
-		switch {
+		switch err := a.cluster.check(cmd); {
+		case err != nil:
+			return err
 		case !cmd.Flags().Changed("background"):
 			return a.serve(ctx)
 		case *board != "":
@@ -54,6 +58,9 @@ func (a *app) serve(ctx context.Context) error {
 
 func (a *app) serveOn(ctx context.Context, l *link) error {
 	l.letGo()
+	if a.cluster.Temporal != "" && !l.hosting && l.Kind == claim.Served {
+		return refuse("a hub is running already, as process %d; stop it to change its settings", l.PID)
+	}
 	if err := a.announce(l); err != nil {
 		return err
 	}

@@ -8,11 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"go.temporal.io/sdk/worker"
 	"golang.org/x/sync/errgroup"
@@ -22,6 +20,7 @@ import (
 	"baton/activities/hub"
 	"baton/activities/project"
 	"baton/activities/stage"
+	"baton/board"
 	"baton/board/store"
 	"baton/cmd/baton/cli"
 	"baton/cmd/baton/config"
@@ -43,7 +42,9 @@ const (
 // process is a running hub.
 type process struct {
 	*hub.Hub
-	stops []func() error // in the order of starting
+	cluster  cluster
+	temporal *engine.Engine
+	stops    []func() error // in the order of starting
 }
 
 func (p *process) onClose(stop func() error) { p.stops = append(p.stops, stop) }
@@ -86,35 +87,46 @@ func Start(ctx context.Context, paths config.Paths, o cli.HostOptions) (cli.Host
 	return p, nil
 }
 
-func (p *process) start(ctx context.Context, paths config.Paths, o cli.HostOptions) error {
+func (p *process) start(ctx context.Context, paths config.Paths, o cli.HostOptions) (err error) {
 	p.onClose(logTo(filepath.Join(paths.State, logFile)))
 	local := newSettings(paths)
 	p.onClose(local.close)
-	s, temporal, err := p.open(ctx, paths, local)
+	if p.cluster, err = joinCluster(ctx, paths, o.Cluster); err != nil {
+		return err
+	}
+	s, err := p.open(ctx, paths, local)
 	if err != nil {
 		return err
 	}
 	p.Hub = newHub(paths, s, local)
 	box, _ := local.sandbox()
 	runner := &stage.Runner{Hub: p.Hub, Projects: p.Projects, Sandbox: box, Machine: local.machine}
-	p.Control, p.Runner, p.AllBoards = control.Client{Temporal: temporal.Client}, runner, o.AllBoards
-	p.announce(ctx, local, o)
-	if err := p.work(ctx, temporal, runner); err != nil {
+	p.Control, p.Runner, p.AllBoards = control.Client{Temporal: p.temporal.Client}, runner, o.AllBoards
+	secure, err := p.reachOut(paths, local)
+	if err != nil {
 		return err
 	}
-	p.serve(o)
+	p.announce(ctx, local, o)
+	if err := p.work(ctx, runner); err != nil {
+		return err
+	}
+	p.serve(o, secure)
 	return nil
 }
 
 // open does the slow parts of starting side by side.
-func (p *process) open(ctx context.Context, paths config.Paths, local *settings) (s *store.Store, temporal *engine.Engine, err error) {
+func (p *process) open(ctx context.Context, paths config.Paths, local *settings) (s *store.Store, err error) {
 	var group errgroup.Group
 	group.Go(func() (err error) {
 		s, err = store.Open(ctx, filepath.Join(paths.State, storeFile))
 		return err
 	})
 	group.Go(func() (err error) {
-		temporal, err = engine.Start(ctx, paths.State, engine.Options{Logger: slog.Default(), Converter: control.Converter(), Identity: "hub"})
+		if p.cluster.Temporal == "" {
+			p.temporal, err = engine.Start(ctx, paths.State, engineOptions("hub"))
+		} else {
+			p.temporal, err = engine.Dial(ctx, p.cluster.Temporal, engineOptions(p.cluster.Name))
+		}
 		return err
 	})
 	group.Go(func() error {
@@ -124,37 +136,75 @@ func (p *process) open(ctx context.Context, paths config.Paths, local *settings)
 	if err = group.Wait(); s != nil {
 		p.onClose(s.Close)
 	}
-	if temporal != nil {
-		p.onClose(temporal.Close)
+	if p.temporal != nil {
+		p.onClose(p.temporal.Close)
 	}
-	return s, temporal, err
+	if err == nil {
+		err = p.cluster.remember(paths)
+	}
+	return s, err
+}
+
+func engineOptions(identity string) engine.Options {
+	return engine.Options{Logger: slog.Default(), Converter: control.Converter(), Identity: identity}
 }
 
 // work takes over from a dead hub, if there was one, and starts the workers.
-func (p *process) work(ctx context.Context, temporal *engine.Engine, runner *stage.Runner) error {
-	open, err := temporal.OpenWorkflows(ctx)
+func (p *process) work(ctx context.Context, runner *stage.Runner) error {
+	list := p.temporal.OpenWorkflows
+	if p.cluster.Temporal != "" {
+		list = p.OpenWorkflows
+	}
+	open, err := list(ctx)
 	if err != nil {
 		return err
 	}
-	if err := temporal.Recover(ctx, open); err != nil {
+	if err := p.temporal.Recover(ctx, open); err != nil {
 		slog.Warn("quick recovery failed, so work resumes after its timeouts", "error", err)
 	}
-	set, options := activities.NewSet(), temporal.WorkerOptions()
+	set := activities.NewSet()
 	p.onClose(func() error { set.Stop(); return nil })
-	boards := worker.New(temporal.Client, contract.HubQueue, options)
+	boards := worker.New(p.temporal.Client, contract.HubQueue, p.temporal.WorkerOptions())
 	workflows.Register(boards)
 	set.RegisterHub(boards, p.Hub)
-	options.DisableWorkflowWorker = true
-	stages := worker.New(temporal.Client, contract.StageQueue, options)
-	set.RegisterRunner(stages, runner)
-	for _, w := range []worker.Worker{stages, boards} {
+	workers, err := p.stageWorkers(ctx, set, runner)
+	if err != nil {
+		return err
+	}
+	for _, w := range append(workers, boards) {
 		if err := w.Start(); err != nil {
 			return err
 		}
 		p.onClose(func() error { w.Stop(); return nil })
 	}
-	p.onClose(p.revive(ctx, control.Client{Temporal: temporal.Client}))
+	p.onClose(p.revive(ctx, control.Client{Temporal: p.temporal.Client}))
 	return p.Wake(ctx)
+}
+
+// stageWorkers are those of the runner in the hub's own process.
+func (p *process) stageWorkers(ctx context.Context, set *activities.Set, runner *stage.Runner) ([]worker.Worker, error) {
+	options := p.temporal.WorkerOptions()
+	options.DisableWorkflowWorker = true
+	switch {
+	case p.cluster.Temporal == "":
+		stages := worker.New(p.temporal.Client, contract.StageQueue, options)
+		set.RegisterRunner(stages, runner)
+		return []worker.Worker{stages}, nil
+	case p.Idle:
+		return nil, nil
+	}
+	p.onClose(inBackground(ctx, func(ctx context.Context) {
+		_ = checkIn(ctx, runner, func() board.Presence { return presence(p.cluster.Name, p.cluster.Slots) }) // a hub never rejects itself
+	}))
+	return fleetWorkers(p.temporal, options, set, runner, activities.NewSlots(p.cluster.Name, p.cluster.Slots))
+}
+
+// inBackground runs work until stop is called, which waits for it.
+func inBackground(ctx context.Context, work func(context.Context)) (stop func() error) {
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() { defer close(done); work(ctx) }()
+	return func() error { cancel(); <-done; return nil }
 }
 
 // announce sends alerts by webhook and command. The last ones go out before the hub has stopped.
@@ -166,14 +216,4 @@ func (p *process) announce(ctx context.Context, local *settings, o cli.HostOptio
 		notify.Run(ctx, events, local.notifications, func(id string) string { return "http://" + o.Listener.Addr().String() + "/boards/" + id })
 	}()
 	p.onClose(func() error { p.Hub.Close(); <-done; return nil })
-}
-
-func (p *process) serve(o cli.HostOptions) {
-	server := &http.Server{
-		Handler:           ui.New(ui.Options{Hub: p.Hub, Machine: o.Machine, Token: o.Token, Logger: slog.Default()}),
-		ReadHeaderTimeout: 10 * time.Second,
-		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
-	}
-	go func() { _ = server.Serve(o.Listener) }() // it returns only once it is closed
-	p.onClose(server.Close)
 }

@@ -41,14 +41,17 @@ type modelSettings struct {
 	keys      map[string]string
 }
 
-func newSettings(paths config.Paths) *settings {
+func newSettings(paths config.Paths) *settings { return newSettingsIn(paths, paths.State) }
+
+// newSettingsIn keeps the records of commands in dir, which is one process's own.
+func newSettingsIn(paths config.Paths, dir string) *settings {
 	s := &settings{paths: paths, source: config.NewSource(paths, os.Getenv), servers: mcp.NewDirectory(filepath.Join(paths.State, "mcp"))}
 	s.sandbox = sync.OnceValues(func() (*sandbox.Sandbox, error) {
 		user, err := s.source.Load()
 		if err != nil {
 			return nil, err
 		}
-		return sandbox.New(filepath.Join(paths.State, commandsDir), user.Sandbox.Kind)
+		return sandbox.New(filepath.Join(dir, commandsDir), user.Sandbox.Kind)
 	})
 	return s
 }

@@ -4,5 +4,5 @@ import "baton/cmd/baton/cli"
 
 // Wiring is the whole program, as the commands see it.
 func Wiring() cli.Wiring {
-	return cli.Wiring{Host: Start, Read: Read, Backup: Backup, Restore: Restore}
+	return cli.Wiring{Host: Start, Read: Read, Work: Work, Backup: Backup, Restore: Restore}
 }

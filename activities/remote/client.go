@@ -1,0 +1,146 @@
+package remote
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"baton/activities/contract"
+	"baton/activities/project"
+	"baton/activities/stage"
+	"baton/board"
+)
+
+const (
+	// showEvery gathers live text into few requests.
+	showEvery = 100 * time.Millisecond
+	// appendPatience bounds one try at storing an entry. The runner tries again.
+	appendPatience = 10 * time.Minute
+)
+
+// Client is a hub on another machine. Its methods are those of stage.Hub, which states their
+// contracts. While the hub is down they wait, so a runner keeps its results and spends nothing.
+type Client struct {
+	*Link
+	Projects *project.Shelf
+	// Draining has each worker give its stage up before its next model call.
+	Draining atomic.Bool
+
+	stages sync.Map // board.StageID to *shared
+
+	mu     sync.Mutex
+	sights []shown
+}
+
+var _ stage.Hub = (*Client)(nil)
+
+func (c *Client) Begin(ctx context.Context, in contract.StageInput) (stage.Assignment, error) {
+	return c.assignment(ctx, "Begin", in)
+}
+
+func (c *Client) Seize(ctx context.Context, in contract.StageInput) (stage.Assignment, error) {
+	return c.assignment(ctx, "Seize", in)
+}
+
+func (c *Client) assignment(ctx context.Context, method string, in contract.StageInput) (stage.Assignment, error) {
+	a, err := call[stage.Assignment](ctx, c.Link, method, in)
+	if err != nil || a.Outcome != nil {
+		return a, err
+	}
+	saved := a.Saved()
+	c.stages.Store(in.StageID, &shared{project: a.Project, base: saved.Base, head: saved.Head})
+	return a, c.fetch(ctx, a.Project, saved.Base, a.Stage.Work.Head, saved.Head)
+}
+
+func (c *Client) Append(ctx context.Context, claim board.Claim, e board.Entry) error {
+	ctx, cancel := context.WithTimeout(ctx, appendPatience)
+	defer cancel()
+	if err := c.send(ctx, claim, e.Head); err != nil {
+		return err
+	}
+	c.hush(claim.StageID)
+	_, err := once[struct{}](ctx, c.Link, "Append", claim, e)
+	return err
+}
+
+func (c *Client) Admit(ctx context.Context, claim board.Claim) (stage.Admission, error) {
+	a, err := call[stage.Admission](ctx, c.Link, "Admit", claim)
+	if a.Yield == nil && c.Draining.Load() {
+		a.Yield = &board.Outcome{Kind: board.Yielded}
+	}
+	return a, err
+}
+
+func (c *Client) Finish(ctx context.Context, claim board.Claim, r board.Result) (board.Outcome, error) {
+	if err := patiently(ctx, func() error { return c.send(ctx, claim, r.Outcome.Work.Head) }); err != nil {
+		return board.Outcome{}, err
+	}
+	defer c.stages.Delete(claim.StageID)
+	return call[board.Outcome](ctx, c.Link, "Finish", claim, r)
+}
+
+func (c *Client) BeginTrial(ctx context.Context, candidate board.Candidate) (stage.Trial, error) {
+	t, err := call[stage.Trial](ctx, c.Link, "BeginTrial", candidate)
+	if err != nil {
+		return t, err
+	}
+	return t, c.fetch(ctx, t.Project, t.Commit)
+}
+
+func (c *Client) FinishTrial(ctx context.Context, t stage.Trial, runs []board.Run) error {
+	return do(ctx, c.Link, "FinishTrial", t, runs)
+}
+
+func (c *Client) Hello(ctx context.Context, p board.Presence) (stage.Tidy, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	return once[stage.Tidy](ctx, c.Link, "Hello", p)
+}
+
+func (c *Client) Ask(ctx context.Context, ask board.Ask) (*board.Answer, error) {
+	return call[*board.Answer](ctx, c.Link, "Ask", ask)
+}
+
+func (c *Client) Trouble(ctx context.Context, boardID, trouble string) error {
+	return do(ctx, c.Link, "Trouble", boardID, trouble)
+}
+
+func (c *Client) ReadHandoff(ctx context.Context, boardID, task string) (string, error) {
+	return call[string](ctx, c.Link, "ReadHandoff", boardID, task)
+}
+
+func (c *Client) Vet(ctx context.Context, boardID string, soFar, next board.Delegation) (board.Delegation, error) {
+	return call[board.Delegation](ctx, c.Link, "Vet", boardID, soFar, next)
+}
+
+// Show never waits: what is shown live is sent in batches, and dropped if the hub is down.
+func (c *Client) Show(id board.StageID, s stage.Sight) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sights = append(c.sights, shown{id, s}); len(c.sights) == 1 {
+		time.AfterFunc(showEvery, c.flush)
+	}
+}
+
+// hush drops live text that an entry is about to replace.
+func (c *Client) hush(id board.StageID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range c.sights {
+		if c.sights[i].Stage == id {
+			c.sights[i].Sight = stage.Sight{}
+		}
+	}
+}
+
+func (c *Client) flush() {
+	c.mu.Lock()
+	body, _ := json.Marshal(c.sights) // strings and numbers
+	c.sights = nil
+	c.mu.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	_ = c.post(ctx, showPath, body, ignore)
+}

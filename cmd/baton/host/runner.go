@@ -1,0 +1,173 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+	"go.temporal.io/sdk/worker"
+
+	"baton/activities"
+	"baton/activities/contract"
+	"baton/activities/project"
+	"baton/activities/remote"
+	"baton/activities/stage"
+	"baton/board"
+	"baton/cmd/baton/cli"
+	"baton/cmd/baton/config"
+	"baton/cmd/baton/machine"
+	"baton/workflows/engine"
+)
+
+// drainTime is how long a runner that is told to stop waits for its commands and model calls.
+const drainTime = 10 * time.Minute
+
+// Work is a runner on a machine of its own. It shares nothing with its hub but HTTP and Temporal.
+func Work(ctx context.Context, paths config.Paths, o cli.WorkOptions) error {
+	defer logToStderr()()
+	dir := filepath.Join(paths.State, "runner")
+	name, unlock, err := takeRunnerFolder(paths, dir)
+	if err != nil {
+		return refusal(err)
+	}
+	defer unlock()
+	local := newSettingsIn(paths, dir)
+	defer local.close()
+	box, err := local.sandbox()
+	link, unlinked := remote.NewLink(o.Hub, o.Token, name, machine.Version())
+	if err = cmp.Or(err, unlinked); err != nil {
+		return refusal(err)
+	}
+	hub := &remote.Client{Link: link, Projects: &project.Shelf{Dir: filepath.Join(dir, projectsDir)}}
+	runner := &stage.Runner{Hub: hub, Projects: hub.Projects, Sandbox: box, Machine: local.machine}
+	self := func() board.Presence {
+		p := presence(name, o.Slots)
+		p.Draining = hub.Draining.Load()
+		return p
+	}
+	// Before any work: it may hold workspaces that others have moved on from.
+	if err := awaitHub(ctx, runner, self()); err != nil {
+		return refusal(err)
+	}
+	temporal, err := engine.Dial(ctx, o.Temporal, engineOptions(name))
+	if err != nil {
+		return refusal(err)
+	}
+	defer temporal.Close()
+	return serveHub(ctx, temporal, runner, hub, self)
+}
+
+func refusal(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return board.Errorf(board.Invalid, "%s", err)
+}
+
+// takeRunnerFolder locks a runner's folder, and returns the name that it keeps across restarts.
+func takeRunnerFolder(paths config.Paths, dir string) (name string, unlock func() error, err error) {
+	if err := cmp.Or(paths.MakeState(), os.MkdirAll(dir, 0o700)); err != nil {
+		return "", nil, err
+	}
+	lock, file := flock.New(filepath.Join(dir, "lock")), filepath.Join(dir, "name")
+	if locked, err := lock.TryLock(); !locked {
+		return "", nil, cmp.Or(err, errors.New("another runner uses "+dir+"; raise its --slots, or give this one its own BATON_HOME"))
+	}
+	if !exists(file) {
+		err = renameio.WriteFile(file, []byte(newName()), 0o600)
+	}
+	data, unread := os.ReadFile(file)
+	return string(data), lock.Unlock, cmp.Or(err, unread)
+}
+
+func presence(name string, slots int) board.Presence {
+	return board.Presence{Name: name, Version: machine.Version(), Slots: slots}
+}
+
+func awaitHub(ctx context.Context, runner *stage.Runner, p board.Presence) error {
+	for tries := 0; ; tries++ {
+		err := runner.CheckIn(ctx, p)
+		if !errors.Is(err, remote.ErrUnreachable) {
+			return err
+		}
+		if tries == 0 {
+			slog.Warn("waiting for the hub", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// serveHub works until ctx ends, and then drains; or until the hub will not have the runner any more.
+func serveHub(ctx context.Context, temporal *engine.Engine, runner *stage.Runner, hub *remote.Client, self func() board.Presence) error {
+	set, options := activities.NewSet(), temporal.WorkerOptions()
+	defer set.Stop()
+	options.DisableWorkflowWorker, options.WorkerStopTimeout = true, drainTime
+	workers, err := fleetWorkers(temporal, options, set, runner, activities.NewSlots(self().Name, self().Slots))
+	for _, w := range workers {
+		if err == nil {
+			err = w.Start()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	slog.Info("runner started", "name", self().Name, "slots", self().Slots, "sandbox", runner.Sandbox.Kind())
+	rejected := make(chan error, 1)
+	defer inBackground(context.WithoutCancel(ctx), func(ctx context.Context) { rejected <- checkIn(ctx, runner, self) })()
+	select {
+	case err = <-rejected:
+		set.Stop()
+	case <-ctx.Done():
+		hub.Draining.Store(true)
+		slog.Info("runner draining")
+	}
+	var stopped sync.WaitGroup
+	for _, w := range workers {
+		stopped.Go(w.Stop)
+	}
+	stopped.Wait()
+	return cmp.Or(err, runner.Leave(context.WithoutCancel(ctx)))
+}
+
+// fleetWorkers are those of a runner that is one of several.
+func fleetWorkers(temporal *engine.Engine, options worker.Options, set *activities.Set, runner *stage.Runner, slots *activities.Slots) ([]worker.Worker, error) {
+	own := worker.New(temporal.Client, slots.Queue, options)
+	set.RegisterOwn(own, runner, slots)
+	tuner, err := slots.Tuner()
+	if err != nil {
+		return nil, err
+	}
+	options.Tuner, options.MaxConcurrentActivityExecutionSize, options.MaxConcurrentActivityTaskPollers = tuner, 0, 2
+	shared := worker.New(temporal.Client, contract.StageQueue, options)
+	set.RegisterShared(shared, runner, slots)
+	return []worker.Worker{own, shared}, nil
+}
+
+// checkIn reports to the hub every second, until ctx ends or the hub rejects the runner.
+func checkIn(ctx context.Context, runner *stage.Runner, self func() board.Presence) error {
+	for failing, tick := false, time.Tick(time.Second); ; {
+		err := runner.CheckIn(ctx, self())
+		if errors.Is(err, remote.ErrRejected) {
+			return err
+		} else if err != nil && !failing && ctx.Err() == nil {
+			slog.Warn("check in with the hub", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+		}
+	}
+}
