@@ -58,7 +58,7 @@ const (
 	ActSkip    Action = "skip"
 	ActApprove Action = "approve" // with no task, the only open ask
 	ActDeny    Action = "deny"
-	ActTell    Action = "tell" // with no task, every worker under way; answers an open question
+	ActTell    Action = "tell" // with no task, every worker under way; with one, answers its question
 	ActAdd     Action = "add"
 	ActEdit    Action = "edit"
 	ActSet     Action = "set"
@@ -118,6 +118,7 @@ type Accepted struct {
 
 // PushRequest is the user's yes to pushing a board's branch.
 type PushRequest struct {
+	Tip         string `json:"tip,omitempty"` // that they saw; the push is refused if more has landed
 	Remote      string `json:"remote,omitempty"`
 	PullRequest bool   `json:"pull_request,omitempty"`
 }

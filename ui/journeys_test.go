@@ -187,7 +187,7 @@ func TestAcceptingAndPushing(t *testing.T) {
 	w.click("#accept [data-open=push]")
 	w.click("[name=pull_request]")
 	w.click("#push .primary")
-	assert.Equal(t, board.PushRequest{PullRequest: true}, f.next(t))
+	assert.True(t, f.next(t).(board.PushRequest).PullRequest)
 	w.until(`document.querySelector("#pushed[open] a").href === "https://git.example/pull/7"`)
 }
 

@@ -187,6 +187,9 @@ func (h *Hub) Push(ctx context.Context, id string, r board.PushRequest) (board.P
 	if err != nil {
 		return board.Pushed{}, err
 	}
+	if r.Tip != "" && r.Tip != b.Tip.Commit {
+		return board.Pushed{}, board.Errorf(board.Conflict, "more has landed on %s since you looked; review it again", b.Branch())
+	}
 	c, err := h.checkout(ctx, b)
 	if err != nil {
 		return board.Pushed{}, err

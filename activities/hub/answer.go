@@ -92,9 +92,10 @@ func (h *Hub) tell(ctx context.Context, b board.Board, c board.Command) error {
 		return board.Errorf(board.Invalid, "the message is empty")
 	}
 	switch ask, err := h.openAsk(ctx, b, c); {
-	case err == nil && ask.Kind == board.AskQuestion:
+	case err != nil || c.Task == "" && c.Ask == 0:
+	case ask.Kind == board.AskQuestion:
 		return h.answer(ctx, b, c)
-	case err == nil && c.Task != "" && (ask.Kind == board.AskDiff || ask.Kind == board.AskPlan):
+	case ask.Kind == board.AskDiff || ask.Kind == board.AskPlan:
 		c.Action = board.ActDeny // no worker is left to hear it, so it asks for changes
 		return h.answer(ctx, b, c)
 	}

@@ -11,6 +11,7 @@ import (
 	"baton/activities/project"
 	"baton/activities/stage"
 	"baton/board"
+	"baton/modes"
 )
 
 const (
@@ -113,6 +114,22 @@ func (c *Client) ReadHandoff(ctx context.Context, boardID, task string) (string,
 
 func (c *Client) Vet(ctx context.Context, boardID string, soFar, next board.Delegation) (board.Delegation, error) {
 	return call[board.Delegation](ctx, c.Link, "Vet", boardID, soFar, next)
+}
+
+func (c *Client) Recall(ctx context.Context, boardID, commit, query, in string) (string, error) {
+	return call[string](ctx, c.Link, "Recall", boardID, commit, query, in)
+}
+
+func (c *Client) Remember(ctx context.Context, from board.StageID, mode string, r board.NoteRequest) (board.Note, error) {
+	return call[board.Note](ctx, c.Link, "Remember", from, mode, r)
+}
+
+func (c *Client) Skill(ctx context.Context, boardID, name, file string, gate modes.Gate) (string, error) {
+	return call[string](ctx, c.Link, "Skill", boardID, name, file, gate)
+}
+
+func (c *Client) Backlog(ctx context.Context, claim board.Claim, issues board.IssueCall) ([]board.Issue, error) {
+	return call[[]board.Issue](ctx, c.Link, "Backlog", claim, issues)
 }
 
 // Show never waits: what is shown live is sent in batches, and dropped if the hub is down.

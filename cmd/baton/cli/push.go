@@ -15,9 +15,7 @@ func (c *accepting) pushBranch(ctx context.Context, v board.View) error {
 		return err
 	}
 	return c.act(ctx, func(ctx context.Context, l *link) error {
-		if now, err := l.Board(ctx, v.ID); err != nil || now.Tip != v.Tip {
-			return cmp.Or(err, refuse("more has landed on %s meanwhile; run the command again to see it", v.Branch))
-		}
+		c.pushing.Tip = v.Tip
 		pushed, err := l.Push(ctx, v.ID, c.pushing)
 		if err != nil {
 			return err

@@ -17,7 +17,7 @@ func tellCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "tell [BOARD [TASK]] MESSAGE",
 		Short: "Send a worker a message, or answer its question",
-		Long:  "Send a message to a task's worker, or with no task to every worker under way. It arrives before\nthe worker's next model call. If the worker has asked a question, this is the answer.",
+		Long:  "Send a message to a task's worker, or with no task to every worker under way. It arrives before\nthe worker's next model call. If the task that you name has asked a question, this is the answer.",
 		Example: `  baton tell csv-export encoder "Use encoding/csv; do not quote by hand."
   baton tell "The fixtures have moved to testdata/."`,
 		Args: takes(1, math.MaxInt), ValidArgsFunction: a.completeTask(board.ActTell),

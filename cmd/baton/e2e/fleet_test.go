@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -132,13 +134,22 @@ func TestAConversationGoesOnAsEachRunnerAndTheHubAreLostInTurn(t *testing.T) {
 	assert.Equal(t, []string{"a", "z"}, f.landed("b"))
 	assert.Equal(t, "http://localhost:8233/namespaces/default/workflows/board%2Fb", v.Workflow)
 	for _, workflow := range []string{"board/b", "queue/b", "task/b/a/1"} {
-		history, err := exec.Command("temporal", "workflow", "show", "--address", f.temporal, "-w", workflow, "-o", "json", "--detailed").Output()
-		require.NoError(t, err)
-		require.Contains(t, string(history), `"board"`)
+		history := f.history(workflow)
+		require.Contains(t, history, `"board"`)
 		for _, text := range []string{"SECRET-TITLE", "count.txt", "scripted-key", "summary"} {
-			assert.NotContains(t, string(history), text)
+			assert.NotContains(t, history, text)
 		}
 	}
+}
+
+// history is what Temporal holds of a workflow, with its payloads decoded.
+func (f *fleet) history(workflow string) string {
+	out, err := exec.Command("temporal", "workflow", "show", "--address", f.temporal, "-w", workflow, "-o", "json").Output()
+	require.NoError(f.t, err)
+	return regexp.MustCompile(`"data": "[^"]*`).ReplaceAllStringFunc(string(out), func(field string) string {
+		payload, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(field, `"data": "`))
+		return string(payload)
+	})
 }
 
 func TestARunnerTokenOnlyWorksAndCanBeRevoked(t *testing.T) {
