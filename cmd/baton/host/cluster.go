@@ -97,7 +97,8 @@ func (p *process) reachOut(paths config.Paths, local *settings) (secure net.List
 	if c.TemporalUI != "" {
 		p.Cluster.WorkflowURL = strings.TrimSuffix(c.TemporalUI, "/") + "/namespaces/" + url.PathEscape(p.temporal.Namespace) + "/workflows/"
 	}
-	if p.Idle { // keys and agents are the runners' to have
+	if p.Idle { // keys, agents and the sandbox are the runners' to have
+		p.Configure = local.rules
 		p.CheckAgent = func(string) error { return nil }
 		p.ResolveModel = func(spec string) (string, error) {
 			if resolved, err := local.resolve(spec); spec == "" || err == nil {

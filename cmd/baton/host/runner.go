@@ -40,6 +40,11 @@ func Work(ctx context.Context, paths config.Paths, o cli.WorkOptions) error {
 	defer unlock()
 	local := newSettingsIn(paths, dir)
 	defer local.close()
+	if c, err := local.configure(""); err != nil {
+		return refusal(err)
+	} else if c.Unfiltered != "" {
+		return board.Errorf(board.Invalid, "%s To agree, set `sandbox.network: open` in %s.", c.Unfiltered, paths.File())
+	}
 	box, err := local.sandbox()
 	link, unlinked := remote.NewLink(o.Hub, o.Token, name, machine.Version())
 	if err = cmp.Or(err, unlinked); err != nil {

@@ -65,8 +65,8 @@ func (s *settings) close() error {
 	return nil
 }
 
-// configure holds the user's settings to those of the checkout at root, if there is one.
-func (s *settings) configure(root string) (c hub.Config, err error) {
+// rules holds the user's settings to those of the checkout at root, if there is one.
+func (s *settings) rules(root string) (c hub.Config, err error) {
 	user, err := s.source.Load()
 	if err != nil {
 		return c, err
@@ -92,6 +92,16 @@ func (s *settings) configure(root string) (c hub.Config, err error) {
 	for _, why := range refused {
 		c.Notes = append(c.Notes, fmt.Sprint("A mode was left out: ", why))
 	}
+	return c, nil
+}
+
+// configure is rules, with what a person should know of this machine's sandbox.
+func (s *settings) configure(root string) (hub.Config, error) {
+	c, err := s.rules(root)
+	if err != nil {
+		return c, err
+	}
+	user, _ := s.source.Load() // as rules has just done
 	box, err := s.sandbox()
 	switch {
 	case err != nil:
