@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"baton/board"
 	"baton/board/plan"
 	"baton/board/store"
+	"baton/modes/guard"
 )
 
 // Issues lists cards, without their bodies and plans.
@@ -67,7 +69,7 @@ func (h *Hub) ChangeIssue(ctx context.Context, id int64, c board.IssueChange) (b
 
 func (h *Hub) putIssue(ctx context.Context, e store.IssueEdit) (_ board.Issue, err error) {
 	if text := e.Change.Plan; text != nil && strings.TrimSpace(*text) != "" {
-		if e.Tasks, err = countTasks(*text); err != nil {
+		if e.Tasks, err = countTasks(*text, e.Key != ""); err != nil {
 			return e.Card, invalid(err)
 		}
 	}
@@ -76,7 +78,7 @@ func (h *Hub) putIssue(ctx context.Context, e store.IssueEdit) (_ board.Issue, e
 }
 
 // countTasks refuses a text that no board could start from. Its modes are checked when one does.
-func countTasks(text string) (int, error) {
+func countTasks(text string, byWorker bool) (int, error) {
 	if len(text) > board.MaxIssuePlan {
 		return 0, board.Errorf(board.Invalid, "the plan is over %d MB; keep it in the repository, and name it in the card", board.MaxIssuePlan>>20)
 	}
@@ -84,7 +86,24 @@ func countTasks(text string) (int, error) {
 	if errors.Is(err, plan.ErrProse) || err == nil && len(read.Tasks) == 0 {
 		return 0, errors.New("the plan has no tasks; write them as a checklist or in Baton's format, or put the text in the card's body")
 	}
+	if err == nil && byWorker {
+		err = harmless(read.Plan)
+	}
 	return len(read.Tasks), err
+}
+
+// harmless holds a worker's plan to the guard: once the user starts it, its commands need no approval.
+func harmless(p board.Plan) error {
+	commands := []string{p.Check, p.Setup}
+	for _, t := range p.Tasks {
+		commands = append(commands, t.Run, t.Check)
+	}
+	for _, command := range commands {
+		if ruling := guard.Classify(command); ruling.Class != guard.Pass {
+			return fmt.Errorf("only the user may put `%s` in a card's plan: %s", board.Headline(command, 80), ruling.Reason)
+		}
+	}
+	return nil
 }
 
 // Backlog carries out a worker's call of the issues tool, within its board's project.

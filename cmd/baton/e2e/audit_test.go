@@ -67,6 +67,7 @@ func TestAChatFilesACardThatBecomesABoard(t *testing.T) {
 				scripted.Call("issues", args{"action": "search", "query": "letters"}),
 				scripted.Call("issues", args{"action": "update", "id": 1, "plan_path": "docs/plans/a.yaml"}),
 				scripted.Call("issues", args{"action": "file", "title": "Add c"}),
+				scripted.Call("issues", args{"action": "file", "title": "Release", "plan": "tasks: [{id: p, run: npm publish}]"}),
 				scripted.Reply{Text: "Planned."})
 		case "ask":
 			return r.Step(scripted.Call("issues", args{"action": "file", "title": "Not allowed"}), scripted.Reply{Text: "I cannot."})
