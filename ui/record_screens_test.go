@@ -1,0 +1,38 @@
+package ui
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func init() {
+	screens = append([]screen{
+		{name: "record", path: "/record", clicks: []string{"#record-1 summary"}, ready: "#chain .notice"},
+		{name: "commit", path: "/commits/4be9", ready: ".decided"},
+		{name: "backlog", path: "/backlog", ready: "#issue-1"},
+		{name: "new-card", path: "/backlog", clicks: []string{"[data-open=new-card]"}, ready: "dialog[open]"},
+		{name: "card", path: "/backlog/1", ready: "#backlog .output"},
+		{name: "card-start", path: "/backlog/1/start", ready: "#request"},
+	}, screens...)
+}
+
+func TestRecordAndBacklogPagesKeepTextAsText(t *testing.T) {
+	t.Parallel()
+	s := sample().server()
+	for path, want := range map[string]string{
+		"/record":             commitPath(sampleCommit),
+		"/record?commit=4be9": taskPath("export", "encoder"),
+		"/commits/4be9":       "Answer: yes",
+		"/backlog":            boardPath("export"),
+		"/backlog/1":          "/backlog/1/start",
+		"/backlog/1/start":    "Lay out the page",
+	} {
+		reply := ask(s, http.MethodGet, path, nil)
+		assert.Contains(t, reply.Body.String(), want, path)
+		assert.NotContains(t, reply.Body.String(), "<script>alert", path)
+	}
+	assert.Equal(t, http.StatusConflict, ask(s, http.MethodGet, "/backlog/2/start", nil).Code, "its board is still running")
+	assert.Equal(t, http.StatusNotFound, ask(s, http.MethodGet, "/backlog/x", nil).Code)
+}
