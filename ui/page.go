@@ -19,6 +19,8 @@ type section struct{ name, path, icon, key string }
 var sections = []section{
 	{"Inbox", "/", "inbox", "i"},
 	{"Chats", chatsPath, "message-square", "c"},
+	{"Backlog", "/backlog", "list-todo", "b"},
+	{"Record", "/record", "scroll-text", "r"},
 	{"Modes", "/modes", "shield", "m"},
 	{"Settings", "/settings", "settings", "s"},
 }
@@ -30,6 +32,8 @@ func (s *Server) pages() {
 	s.taskPages()
 	s.diffPages()
 	s.chatPages()
+	s.backlogPages()
+	s.recordPages()
 	s.machinePages()
 }
 
