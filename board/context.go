@@ -3,6 +3,8 @@ package board
 import (
 	"fmt"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Source is where a piece of context comes from.
@@ -42,6 +44,46 @@ type ContextItem struct {
 	Cut     bool   `json:"cut,omitempty"` // only its start fitted
 	// Sum tells the text again, so that a conversation is not given it twice.
 	Sum string `json:"sum,omitempty"`
+}
+
+// Split parts what the worker got from what it did not.
+func (c Context) Split() (included, left []ContextItem) {
+	for _, item := range c.Items {
+		if item.LeftOut == "" {
+			included = append(included, item)
+		} else {
+			left = append(left, item)
+		}
+	}
+	return included, left
+}
+
+func (c Context) String() string {
+	included, left := c.Split()
+	text := fmt.Sprintf("%d included, %s of %s", len(included), humanize.Bytes(uint64(c.Used)), humanize.Bytes(uint64(c.Budget)))
+	if len(left) > 0 {
+		text += fmt.Sprintf(", %d left out", len(left))
+	}
+	return text
+}
+
+// Reason says why the item was picked, and what became of it.
+func (i ContextItem) Reason() string {
+	switch {
+	case i.LeftOut != "":
+		return i.Why + ", but " + i.LeftOut
+	case i.Cut:
+		return i.Why + "; only its start fitted"
+	}
+	return i.Why
+}
+
+// Asked is a prompt's text without the context that it starts with.
+func (e Entry) Asked() string {
+	if e.Context == nil || e.Context.Used > len(e.Text) {
+		return e.Text
+	}
+	return e.Text[e.Context.Used:]
 }
 
 // The limits of a project's memory.

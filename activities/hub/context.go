@@ -102,6 +102,9 @@ func (h *Hub) contextRequest(ctx context.Context, e *errand) (recall.Request, er
 	}
 	turn, err := h.Store.Turn(ctx, e.board.ID, e.Stage.N)
 	r.Text, r.Earlier = turn.Text, e.Chat.Earlier
+	for _, file := range turn.Selected {
+		r.Selected = append(r.Selected, recall.Selection{Path: file, Why: "you selected it"})
+	}
 	return r, err
 }
 

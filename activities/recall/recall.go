@@ -44,6 +44,8 @@ type Project struct {
 	trees   trees
 	past    past
 	vectors vectors
+	// patience is how long a task waits for the index to catch up with its commit.
+	patience time.Duration
 
 	drawing sync.Mutex
 	maps    map[mapKey]string
@@ -63,7 +65,7 @@ const indexDir = "index"
 
 // Open starts nothing and reads nothing.
 func Open(id, dir string, repo *git.Repo, store Store) *Project {
-	p := &Project{id: id, dir: filepath.Join(dir, indexDir), repo: repo, store: store, trees: trees{repo: repo}}
+	p := &Project{id: id, dir: filepath.Join(dir, indexDir), repo: repo, store: store, trees: trees{repo: repo}, patience: 250 * time.Millisecond}
 	p.life, p.end = context.WithCancel(context.Background())
 	return p
 }

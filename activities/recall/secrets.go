@@ -75,7 +75,7 @@ func redactAfter(text, lower, word string, value *regexp.Regexp) string {
 		at += i + len(word)
 		groups := value.FindStringSubmatchIndex(text[at:min(len(text), at+400)])
 		for g := 2; g < len(groups); g += 2 {
-			if groups[g+1]-groups[g] >= 4 {
+			if groups[g+1]-groups[g] >= 6 {
 				spans = append(spans, [2]int{at + groups[g], at + groups[g+1]})
 				at += groups[g+1]
 			}

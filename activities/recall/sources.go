@@ -12,10 +12,7 @@ import (
 	"baton/modes/custom"
 )
 
-const (
-	updateWait = 250 * time.Millisecond // for the index to catch up with the worker's commit
-	webWait    = 3 * time.Second
-)
+const webWait = 3 * time.Second
 
 // need is how many terms something must share with the request to be worth its room.
 func (a *assembly) need() int { return min(2+len(a.query.terms)/8, 5) }
@@ -32,7 +29,7 @@ func (a *assembly) code(ctx context.Context, files []piece) (pieces []piece) {
 	} else if setting := a.Gate.Permissions.For(modes.Recall); setting == modes.Off || setting == modes.Ask {
 		return []piece{leftOut(board.FromSearch, title, why, a.barred(modes.Recall))}
 	}
-	patience, cancel := context.WithTimeout(ctx, updateWait)
+	patience, cancel := context.WithTimeout(ctx, a.patience)
 	defer cancel()
 	if err := a.ready(patience, a.Commit, a.Settings, true); err != nil {
 		return []piece{leftOut(board.FromSearch, title, why, err.Error())}

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"fmt"
 
 	"baton/activities/recall"
 )
@@ -16,6 +17,15 @@ func (s *settings) recalling() recall.Settings {
 	if r.Secrets, r.Embedding = models.Secrets(), user.Embedding; user.Embedding != "" {
 		if r.Embedder, err = models.Embedder(user.Embedding); err != nil {
 			r.Embedder = unusable{err}
+		}
+	}
+	if search := user.Services.Search; search.Missing(s.source.Getenv) == nil {
+		r.Web = func(ctx context.Context, query string) (text string, err error) {
+			results, err := search.Find(ctx, s.source.Getenv, query)
+			for _, found := range results[:min(len(results), 4)] {
+				text += fmt.Sprintf("%.120s\n%.300s\n%.300s\n\n", found.Title, found.URL, found.Snippet)
+			}
+			return text, err
 		}
 	}
 	return r
