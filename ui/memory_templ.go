@@ -65,7 +65,7 @@ func memoryPage(projects [][]board.Note, repo string) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = empty("scroll-text", "No notes yet").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = empty("file-text", "No notes yet").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
