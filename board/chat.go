@@ -54,6 +54,8 @@ type ChatRequest struct {
 	// Text, if set, is sent as the first message, with Key as in Speech.
 	Text string `json:"text,omitempty"`
 	Key  string `json:"key,omitempty"`
+	// Selected goes with Text, as in Speech.
+	Selected []string `json:"selected,omitempty"`
 }
 
 // Speech is what a person types into a chat: a message, or `/mode NAME` with or without one.
@@ -61,6 +63,8 @@ type Speech struct {
 	Text string `json:"text"`
 	// Key makes sending again harmless: a chat takes each key once.
 	Key string `json:"key,omitempty"`
+	// Selected are files to give the worker with the message.
+	Selected []string `json:"selected,omitempty"`
 }
 
 // ForkRequest asks for a copy of a chat as it was after one of its turns.
@@ -75,6 +79,8 @@ type Turn struct {
 	Mode string    `json:"mode"`
 	Text string    `json:"text"`
 	At   time.Time `json:"at"`
+	// Selected are the files that the person sent with it.
+	Selected []string `json:"selected,omitempty"`
 	// State is running, needs_you or paused, and in the end done, failed or cancelled.
 	// A turn that is behind another is shown as waiting.
 	State  State  `json:"state"`

@@ -84,7 +84,7 @@ func (s *Server) chatPage(c echo.Context) (page, error) {
 
 // repeats reports whether an entry says only what its turn shows anyway: the message, or the answer.
 func repeats(t board.Turn, e board.Entry) bool {
-	return e.Seq == 1 && e.Text == t.Text || e.Kind == board.EntryReply && e.Thread == "" && len(e.Calls) == 0 && e.Text == t.Answer
+	return e.Seq == 1 && e.Text == t.Text && e.Context == nil || e.Kind == board.EntryReply && e.Thread == "" && len(e.Calls) == 0 && e.Text == t.Answer
 }
 
 func (s *Server) chatAccept(c echo.Context) (page, error) {

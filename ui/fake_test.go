@@ -17,6 +17,7 @@ const token = "the-token"
 type fake struct {
 	Chats
 	Reviews
+	Memory
 	Runners
 
 	mu       sync.Mutex

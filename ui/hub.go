@@ -13,6 +13,7 @@ import (
 type Hub interface {
 	Chats
 	Reviews
+	Memory
 	Audit
 	Backlog
 	Runners

@@ -21,6 +21,7 @@ var sections = []section{
 	{"Chats", chatsPath, "message-square", "c"},
 	{"Backlog", "/backlog", "list-todo", "b"},
 	{"Record", "/record", "scroll-text", "r"},
+	{"Memory", "/memory", "file-text", "n"},
 	{"Modes", "/modes", "shield", "m"},
 	{"Settings", "/settings", "settings", "s"},
 }

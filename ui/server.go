@@ -43,6 +43,7 @@ func New(o Options) *Server {
 	s.boardOperations()
 	s.chatOperations()
 	s.reviewOperations()
+	s.memoryRoutes()
 	s.auditOperations()
 	s.backlogOperations()
 	s.runnerOperations()

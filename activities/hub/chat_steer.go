@@ -27,7 +27,7 @@ func (h *Hub) Say(ctx context.Context, id string, s board.Speech) (turn int, err
 	if err != nil || message == "" {
 		return 0, err
 	}
-	return h.queue(ctx, id, s.Key, board.Turn{Mode: next.Mode(), Text: message})
+	return h.queue(ctx, id, s.Key, board.Turn{Mode: next.Mode(), Text: message, Selected: s.Selected})
 }
 
 // hear reads speech, and refuses a message that no worker could answer.

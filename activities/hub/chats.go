@@ -28,7 +28,7 @@ func (h *Hub) StartChat(ctx context.Context, r board.ChatRequest) (board.ChatVie
 		return board.ChatView{}, err
 	}
 	if r.Text != "" {
-		if _, err := h.Say(ctx, b.ID, board.Speech{Text: r.Text, Key: r.Key}); err != nil {
+		if _, err := h.Say(ctx, b.ID, board.Speech{Text: r.Text, Key: r.Key, Selected: r.Selected}); err != nil {
 			return board.ChatView{}, err
 		}
 	}

@@ -49,12 +49,15 @@ Ctrl-C stops the turn, and keeps your message and the work so far.`,
 	flags.StringVar(&c.fork, "fork", "", "start as a copy of the chat `NAME`")
 	flags.Float64Var(&c.request.Limits.Budget, "budget", 0, "pause once the chat has cost this many `USD`")
 	flags.Int64Var(&c.request.Limits.Tokens, "tokens", 0, "pause after `N` tokens of models whose price is unknown")
+	files := flags.StringArray("file", nil, "give the worker the file at `PATH` with the first message; may be repeated")
 	list := flags.Bool("list", false, "list the chats")
 	oneOf(cmd, "mode", board.Strip...)
 	oneOf(cmd, "profile", "restricted", "standard", "trusted")
 	cmd.RunE = a.runs(func(ctx context.Context, args []string) (err error) {
 		c.request.Repo, c.unsent = a.repo, board.Speech{Text: arg(args, 0), Key: rand.Text()}
-		switch {
+		switch c.unsent.Selected, err = selected(*files); {
+		case err != nil:
+			return err
 		case *list:
 			return a.look(ctx, a.listChats)
 		case len(args) == 0 && a.person.Present() && !a.json:
@@ -123,7 +126,7 @@ func (c *chatting) findOrStart(ctx context.Context, hub ui.Hub) (v board.ChatVie
 			return v, err
 		}
 	}
-	r.Text, r.Key = c.unsent.Text, c.unsent.Key
+	r.Text, r.Key, r.Selected = c.unsent.Text, c.unsent.Key, c.unsent.Selected
 	return hub.StartChat(ctx, r)
 }
 

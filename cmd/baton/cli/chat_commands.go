@@ -56,7 +56,7 @@ func (c *chatting) obey(ctx context.Context, l *link, text string) (err error) {
 		if near := board.Nearest(command, strings.Fields("/help /quit /diff /accept /discard /sync /resume /fork /run")); near != "" && text == command {
 			return refuse("there is no command %s; did you mean %s?", command, near)
 		}
-		c.unsent = board.Speech{Text: text, Key: rand.Text()}
+		c.unsent = board.Speech{Text: text, Key: rand.Text(), Selected: c.unsent.Selected}
 		return nil
 	}
 	if err == nil {

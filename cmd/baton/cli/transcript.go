@@ -45,7 +45,7 @@ func describeRecord(r record, full bool) []console.Line {
 		}
 		return labelled("← "+e.Tool, excerpt(console.Dim, e.Text, briefLines, full))
 	case board.EntryPrompt, board.EntrySummary, board.EntryNote:
-		return labelled(string(e.Kind)+":", excerpt(console.Dim, e.Text, briefLines, full))
+		return append(describeContext(e.Context, full), labelled(string(e.Kind)+":", excerpt(console.Dim, map[bool]string{true: e.Text, false: e.Asked()}[full], briefLines, full))...)
 	}
 	return nil
 }
