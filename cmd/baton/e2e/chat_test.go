@@ -267,3 +267,35 @@ func TestLongChatIsSummarisedOnce(t *testing.T) {
 	assert.Len(t, w.model.Requests(), 5)
 	assert.Regexp(t, `(?s)^message 3.*The notes.*Noted.*message 4$`, w.lastRequest().Text())
 }
+
+func TestAcceptingAChatRunsTheCheckUnlessItFailedAlready(t *testing.T) {
+	w := newWorld(t, lines{"Break it": {writeFile("broken", "x"), words("Done.")}}.play)
+	w.write(".baton/config.yaml", "check: test ! -e broken -a ! -e mine")
+	w.commit()
+	w.chatting("build")
+	w.say("c", "Break it")
+	assert.Contains(t, w.run("accept", "c", "--yes").stderr, "nothing was changed")
+	assert.NoFileExists(t, w.path("broken"))
+
+	w.write("mine", "x")
+	w.commit()
+	assert.Contains(t, w.ok("accept", "c", "--yes", "--json"), "as it did on your branch before")
+}
+
+func TestAChatOpenedOnABoardReviewsItsDiff(t *testing.T) {
+	w := newWorld(t, func(ctx context.Context, r scripted.Request) scripted.Reply {
+		if r.Task == board.ChatTask {
+			return scripted.Call("submit_review", args{"summary": "One fault.", "findings": []board.Finding{{Kind: "bug", Priority: "P1", File: "a.txt", Line: 1, Issue: "Too short", Confidence: 1}}})
+		}
+		return diligent(ctx, r)
+	})
+	w.serve()
+	w.ok("run", w.plan("tasks: [{id: a, title: Add a}]"), "--id", "b")
+	_, err := w.api().StartChat(w.ctx(), board.ChatRequest{ID: "c", Repo: w.repo, Opener: board.ForReview, Board: "b"})
+	require.NoError(t, err)
+	assert.Equal(t, "One fault.\nP1 bug at a.txt:1: Too short\nVerdict: hold\n", w.ok("chat", "--id", "c", "Review it"))
+	assert.Contains(t, w.lastRequest().Text(), "+++ b/a.txt")
+
+	_, err = w.api().Say(w.ctx(), "b", board.Speech{Text: "/mode build"})
+	assert.Equal(t, board.NotFound, board.CodeOf(err), "a board has no mode to switch")
+}
