@@ -40,6 +40,9 @@ func (c *conversation) run(ctx context.Context, w agent.Worker) (board.Entry, er
 	began := c.a.Stage.Work.Head
 	if c.gate.SubAgent {
 		began = c.journal.Entries[0].Head
+		if _, absent := c.repo.Tree(ctx, began); absent != nil { // it began on another runner
+			began = c.work.Head
+		}
 	} else {
 		w.Earlier = c.a.Chat.Earlier
 	}

@@ -22,15 +22,15 @@ func (s *Store) CreateChat(ctx context.Context, b board.Board, c board.Chat, tur
 		if err := createBoard(tx, b, board.Specs([]board.Task{{ID: board.ChatTask, Title: b.Goal}})); err != nil {
 			return err
 		}
-		const usage = "calls, input, cached, output, cost, unpriced"
 		inherit := func(table, columns string) error {
-			return tx.Exec("INSERT INTO "+table+" SELECT @id, "+columns+" FROM "+table+" WHERE board = @parent AND n <= @turns",
+			return tx.Exec("INSERT INTO "+table+" (board, "+columns+") SELECT @id, "+columns+" FROM "+table+" WHERE board = @parent AND n <= @turns",
 				map[string]any{"id": b.ID, "parent": c.Parent, "turns": turns}).Error
 		}
 		return errors.Join(tx.Create(&chatRow{b.ID, c}).Error,
 			inherit("turns", "n, state, key, turn"),
 			inherit("entries", "task, n, seq, entry"),
-			inherit("stages", "task, n, fence, started, ended, outcome, landed, "+usage+", json_set(stage, '$.board', @id), result"),
+			inherit("stages", "task, n, fence, started, ended, outcome, landed, calls, input, cached, output, cost, unpriced, stage, result"),
+			tx.Exec("UPDATE stages SET stage = json_set(stage, '$.board', board) WHERE board = ?", b.ID).Error,
 			tx.Exec("UPDATE tasks SET flags = (SELECT result ->> 'flags' FROM stages WHERE board = ? AND n = ?) WHERE board = ?", b.ID, turns, b.ID).Error,
 			settle(tx, b.ID))
 	})
@@ -111,7 +111,7 @@ func settle(tx *gorm.DB, id string) error {
 	case board.Paused:
 		task.State = board.Waiting
 	case board.Done:
-		task.Progress = &board.Progress{}
+		task.Progress = &board.Progress{N: 1, End: board.Done}
 	}
 	return errors.Join(tx.Model(&taskRow{Board: id, ID: board.ChatTask}).Select("state", "live", "since", "progress").Updates(&task).Error,
 		setStatus(tx, id, func(status *board.Status) { status.State, status.Pause = turn.State, turn.Pause }))
