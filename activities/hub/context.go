@@ -96,6 +96,8 @@ func (h *Hub) contextRequest(ctx context.Context, e *errand) (recall.Request, er
 	}
 	if board.Leads(e.spec.ID) {
 		r.Text = e.board.Goal
+	} else if e.board.Kind == board.KindReview {
+		r.Text = "" // its title names a range of commits, and no topic
 	}
 	if e.Chat == nil {
 		return r, nil

@@ -102,10 +102,10 @@ func (p *Project) Assemble(ctx context.Context, r Request, s Settings) Assembled
 	}
 	web := make(chan []piece, 1)
 	go func() { web <- a.web(ctx) }()
-	files := a.files(ctx)
+	files, drawn := a.files(ctx), a.repoMap(ctx) // before the index starts, and wants the same trees
 	code := a.code(ctx, files)
 	skills, names := a.skills()
-	text, account := a.fit(slices.Concat(files, skills, a.recollections(ctx), a.repoMap(ctx), code, <-web))
+	text, account := a.fit(slices.Concat(files, skills, a.recollections(ctx), drawn, code, <-web))
 	if account.Items = append(account.Items, a.standing()...); len(account.Items) == 0 {
 		return Assembled{Skills: names}
 	}

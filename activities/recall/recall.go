@@ -147,11 +147,16 @@ func (p *Project) start(commit string, s Settings) (job *update, mine bool, err 
 }
 
 func (p *Project) update(job *update, commit string, s Settings) error {
+	long, x := sync.OnceFunc(func() { close(job.long) }), p.opened()
+	if t, err := p.trees.at(p.life, commit); err == nil && x == nil && len(t.files) > moment {
+		if _, err := os.Stat(p.dir); err != nil { // this is the first index
+			long()
+		}
+	}
 	corpus, err := p.trees.corpus(p.life, commit)
 	if err != nil {
 		return err
 	}
-	x := p.opened()
 	if x == nil {
 		if x, err = openIndex(p.life, p.dir); err != nil {
 			return err
@@ -162,7 +167,7 @@ func (p *Project) update(job *update, commit string, s Settings) error {
 	}
 	missing := x.lacks(corpus)
 	if len(missing) > moment {
-		close(job.long)
+		long()
 	}
 	if err = x.ingest(p.life, p.repo, missing, s.Secrets); err == nil {
 		err = x.prune(p.life, corpus, slack)

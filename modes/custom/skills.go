@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -89,6 +90,9 @@ func (s *Skill) read(f folder) error {
 	if err != nil || i < 0 {
 		return cmp.Or(err, fs.ErrNotExist)
 	}
+	if err := s.confined(); err != nil {
+		return err
+	}
 	s.file = path.Join(s.file, entries[i].Name())
 	s.File = f.label(s.file)
 	text, err := f.read(s.file)
@@ -98,14 +102,25 @@ func (s *Skill) read(f folder) error {
 	return s.parse(stem, text)
 }
 
+// confined refuses a link that would make a skill's folder of some other part of the checkout,
+// whose uncommitted files no worker may see.
+func (s *Skill) confined() error {
+	dir, err := filepath.EvalSymlinks(filepath.Join(s.root, s.file))
+	root, _ := filepath.EvalSymlinks(s.root) // it holds dir
+	if parent := filepath.Dir(dir); err == nil && !s.Own && (len(parent) <= len(root) || !strings.EqualFold(filepath.Base(parent), "skills")) {
+		err = errors.New("it links to a folder that is not in one named skills: move that folder into one")
+	}
+	return err
+}
+
 func (s *Skill) parse(stem, text string) error {
 	front, body, err := document.Split(text)
 	if errors.Is(err, document.ErrNoFrontMatter) {
 		return errors.New("it has no front matter: start it with a name and a description between two lines of ---")
 	}
 	var written map[string]any // other tools add keys of any shape
-	if err := cmp.Or(err, document.YAML(quoteProse(front), &written, document.AnyKeys)); err != nil {
-		return err
+	if err := cmp.Or(err, document.YAML(quoteProse(strings.ReplaceAll(front, "\u00a0", " ")), &written, document.AnyKeys)); err != nil {
+		return fmt.Errorf("its front matter cannot be read: %w", err)
 	}
 	fields, err := foldKeys(written)
 	name, _ := fields["name"].(string)

@@ -37,6 +37,29 @@ func TestALaterTaskKnowsWhatAnEarlierOneLearned(t *testing.T) {
 	assert.Contains(t, w.ok("logs", "two", "second", "--full"), "has findings for later tasks")
 }
 
+func TestMemoryAndTheContextPanelInTheBrowser(t *testing.T) {
+	w := newWorld(t, lines{"missing.go": {scripted.Call("remember", args{"text": "Invoice amounts are rounded half to even, in `roundInvoiceTotal`."}), words("Kept.")}}.play)
+	w.write("src/money.go", "func roundInvoiceTotal() {}\n")
+	w.commit()
+	w.chatting("general")
+	tab := w.openTab("/memory")
+	tab.click("[data-open=add-note]")
+	tab.holds(`Object.assign(document.querySelector("#add-note [name=text]"), {value: "Invoice amounts are whole cents, rounded once."})`)
+	tab.click("#add-note .primary")
+	tab.shows("#note-1", "from you")
+	w.say("c", "How are invoice totals rounded? See @README.md and @src/missing.go")
+	tab.shows("#note-2", "note 1")
+	tab.audit("memory")
+
+	tab.click("#note-1 button")
+	tab.click("#confirm [value=yes]")
+	tab.holds(`!document.getElementById("note-1")`)
+	tab.click("#note-2 a")
+	tab.click(".context summary")
+	tab.shows(".context[open]", "has no such file")
+	tab.audit("context")
+}
+
 func TestAChatsNoteIsGivenToLaterChatsUntilItIsDeleted(t *testing.T) {
 	w := newWorld(t, lines{"Keep this.": {scripted.Call("remember", args{"text": "Amounts are <b>whole</b> cents."}), words("Kept.")}}.play)
 	service := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
