@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"context"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -39,10 +41,7 @@ func TestProviderTroubleSpendsNoRepair(t *testing.T) {
 		"garbled":    scripted.Call("write_file", `{"path": "wrong.txt", "content`),
 		"overflowed": {Status: http.StatusBadRequest, Code: "context_length_exceeded", Error: "prompt is too long"},
 	}
-	plan := "tasks:\n"
-	for id := range troubles {
-		plan += "  - {id: " + id + ", title: Add a file}\n"
-	}
+	plan := "tasks: [{title: Add a file, id: " + strings.Join(slices.Sorted(maps.Keys(troubles)), "}, {title: Add a file, id: ") + "}]"
 	for _, api := range []string{"anthropic", "responses", "chat"} {
 		t.Run(api, func(t *testing.T) {
 			var met sync.Map
