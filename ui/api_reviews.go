@@ -26,14 +26,18 @@ func (s *Server) reviewOperations() {
 	serve(s, api.Review, func(ctx context.Context, in api.OfBoard) (board.ReviewView, error) {
 		return s.Hub.Review(ctx, in.ID)
 	})
-	serve(s, api.FixRequest, func(ctx context.Context, in api.ToBoard[api.Picked]) (board.Request, error) {
-		return s.Hub.FixRequest(ctx, in.ID, in.Body.Findings)
-	})
+	serve(s, api.FixRequest, s.fixRequest)
 	serve(s, api.Fix, func(ctx context.Context, in api.ToBoard[api.Picked]) (board.Summary, error) {
-		r, err := s.Hub.FixRequest(ctx, in.ID, in.Body.Findings)
+		r, err := s.fixRequest(ctx, in)
 		if err != nil {
 			return board.Summary{}, err
 		}
 		return s.Hub.Create(ctx, r)
 	})
+}
+
+func (s *Server) fixRequest(ctx context.Context, in api.ToBoard[api.Picked]) (board.Request, error) {
+	r, err := s.Hub.FixRequest(ctx, in.ID, in.Body.Findings)
+	r.AllowRed = in.Body.AllowRed
+	return r, err
 }

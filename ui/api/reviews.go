@@ -14,4 +14,5 @@ var (
 // Picked numbers some of a review's findings, from 1. With none, all are meant.
 type Picked struct {
 	Findings []int `json:"findings,omitempty"`
+	AllowRed bool  `json:"allow_red,omitempty"` // as in the request for a board
 }

@@ -23,7 +23,10 @@ type reviewing struct {
 	*app
 	request    board.ReviewRequest
 	sarif, fix bool
-	only       []int
+	// The rest are for the board that --fix starts.
+	only     []int
+	check    string
+	allowRed bool
 }
 
 func reviewCommand(a *app) *cobra.Command {
@@ -48,13 +51,15 @@ is carried on or shown again, and nothing is bought twice.`,
 	flags.BoolVar(&c.sarif, "sarif", false, "print the findings as SARIF 2.1.0; progress goes to stderr")
 	flags.BoolVar(&c.fix, "fix", false, "then start a board that mends the findings, and follow it")
 	flags.IntSliceVar(&c.only, "only", nil, "with --fix, the `NUMBERS` of the findings to mend")
+	flags.StringVar(&c.check, "check", "", "with --fix, the `CMD` that must pass before a fix lands")
+	flags.BoolVar(&c.allowRed, "allow-red", false, "with --fix, start although the check fails")
 	cmd.RunE = a.runs(func(ctx context.Context, args []string) error {
 		c.request.Range, c.request.Repo, c.request.Model = arg(args, 0), a.repo, cmp.Or(c.request.Model, a.getenv("BATON_MODEL"))
 		switch {
 		case c.sarif && (c.json || c.fix):
 			return refuse("--sarif goes with neither --json nor --fix; `baton review --id NAME` gives a finished review again, at no cost")
-		case len(c.only) > 0 && !c.fix:
-			return refuse("--only picks the findings to mend; add --fix")
+		case !c.fix && (len(c.only) > 0 || c.check != "" || c.allowRed):
+			return refuse("--only, --check and --allow-red are for the board that mends the findings; add --fix")
 		}
 		return c.run(ctx)
 	})
@@ -125,6 +130,7 @@ func (c *reviewing) mend(ctx context.Context) error {
 		return refusal(err)
 	}
 	c.repo, r.Goal, r.Limits, r.Model = r.Repo, r.Plan.Goal, c.request.Limits, cmp.Or(c.request.Model, r.Model)
+	r.Check, r.AllowRed = c.check, c.allowRed
 	c.log.Printf("\n")
 	if err := c.settle(ctx, &r, ""); err != nil {
 		return refusal(err)
