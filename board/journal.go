@@ -38,6 +38,9 @@ type Entry struct {
 	// Request marks a prompt that gives such a worker its job.
 	Request bool `json:"request,omitempty"`
 
+	// Routed is set on the entries that a pipeline of models makes.
+	Routed Routed `json:"routed,omitzero"`
+
 	Calls     []Call          `json:"calls,omitempty"`
 	Model     string          `json:"model,omitempty"`
 	Usage     Usage           `json:"usage,omitzero"`

@@ -75,6 +75,9 @@ func (s *Server) boardPage(t tab, load func(echo.Context, boardLook) (templ.Comp
 		if view.Kind == board.KindChat {
 			return pick(t == acceptTab, s.chatAccept, s.chatPage)(c)
 		}
+		if view.Kind == board.KindReview {
+			return s.reviewPage(c, view)
+		}
 		b := boardLook{view, t, c.Request().URL, c.QueryParam("q")}
 		body, err := load(c, b)
 		return page{title: t.name + " · " + b.ID, live: &live{board: b.ID, journal: usagePace}, fill: t.filters, body: boardFrame(b, body)}, err

@@ -76,7 +76,7 @@ func (s *Server) chatPage(c echo.Context) (page, error) {
 			p.Before = t.Total + 1 // it has no tail to follow
 		}
 		steps := newExcerpt(v.Stage(turn.N), p, t)
-		steps.settled = slices.DeleteFunc(slices.Clone(steps.settled), func(e board.Entry) bool { return repeats(turn, e) })
+		steps.settled = slices.DeleteFunc(unsaid(turn, steps.settled), func(e board.Entry) bool { return repeats(turn, e) })
 		look.steps[turn.N] = steps
 	}
 	return page{title: boardTitle(v.Summary), section: chatsPath, live: &live{board: v.ID, journal: usagePace}, fill: true, body: chatPage(look)}, err

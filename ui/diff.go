@@ -133,7 +133,7 @@ func (s *Server) patch(c echo.Context) (templ.Component, error) {
 		return patch(p), err
 	}
 	view, err := s.Hub.Task(ctx, id, task)
-	p.findings = map[int][]board.Finding{}
+	p.findings, p.comments = map[int][]board.Finding{}, view.Board.Kind != board.KindReview
 	for _, f := range findingsIn(taskLook{view}.findings(), p.path) {
 		i := slices.IndexFunc(p.lines, func(l markup.Line) bool { return l.New == f.Line && (l.Kind == markup.Added || l.Kind == markup.Same) })
 		p.findings[i] = append(p.findings[i], f)

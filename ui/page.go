@@ -22,6 +22,7 @@ var sections = []section{
 	{"Backlog", "/backlog", "list-todo", "b"},
 	{"Record", "/record", "scroll-text", "r"},
 	{"Memory", "/memory", "file-text", "n"},
+	{"Reviews", reviewsPath, "eye", "r"},
 	{"Modes", "/modes", "shield", "m"},
 	{"Settings", "/settings", "settings", "s"},
 }
@@ -32,6 +33,7 @@ func (s *Server) pages() {
 	s.boardPages()
 	s.taskPages()
 	s.diffPages()
+	s.reviewPages()
 	s.chatPages()
 	s.backlogPages()
 	s.recordPages()

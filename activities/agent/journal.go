@@ -13,7 +13,9 @@ import (
 // The workers that it starts have threads of their own in the same record, and take turns with it.
 type Journal struct {
 	Entries []board.Entry // of this thread
-	thread  string
+	// Stamp, if set, adds to each entry before it is stored.
+	Stamp  func(*board.Entry)
+	thread string
 	*ledger
 }
 
@@ -45,6 +47,9 @@ func (j *Journal) Name() string {
 func (j *Journal) Append(ctx context.Context, e board.Entry) error {
 	now := time.Now()
 	e.Seq, e.At, e.Took, e.Thread = len(j.all)+1, now.UTC(), now.Sub(j.last), j.thread
+	if j.Stamp != nil {
+		j.Stamp(&e)
+	}
 	if err := j.write(ctx, e); err != nil {
 		return err
 	}
@@ -94,6 +99,7 @@ func (j *Journal) turn() (reply board.Entry, answered int, open bool) {
 // current is all that the model sees: earlier, then entries; or, if those hold a summary, their
 // first prompt, then the latest summary and all that follows it.
 func current(earlier, entries []board.Entry) []board.Entry {
+	entries = condensed(entries)
 	for i, e := range slices.Backward(entries) {
 		if e.Kind == board.EntrySummary {
 			first := slices.IndexFunc(entries, spoken)
@@ -106,7 +112,7 @@ func current(earlier, entries []board.Entry) []board.Entry {
 // Recap is what a worker sees of the turns before its own, given their journals.
 func Recap(turns [][]board.Entry) (earlier []board.Entry) {
 	for _, entries := range turns {
-		earlier = current(earlier, slices.DeleteFunc(entries, func(e board.Entry) bool { return !spoken(e) }))
+		earlier = current(earlier, slices.DeleteFunc(condensed(entries), func(e board.Entry) bool { return !spoken(e) }))
 	}
 	return earlier
 }

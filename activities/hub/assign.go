@@ -157,6 +157,9 @@ func (h *Hub) assignWorker(ctx context.Context, e *errand) (err error) {
 			return err
 		}
 	}
+	if err := h.assignFailures(ctx, e); err != nil {
+		return err
+	}
 	if e.Instructions = rules.Instructions; len(e.Entries) == 0 {
 		if e.Brief, err = h.brief(ctx, *e); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"baton/activities/agent"
 	"baton/activities/contract"
 	"baton/activities/git"
 	"baton/activities/stage"
@@ -71,8 +72,13 @@ func (h *Hub) concludeTurn(ctx context.Context, id board.StageID) (board.Turn, e
 	}
 	t.State = map[board.OutcomeKind]board.State{board.Passed: board.Done, board.GaveUp: board.Failed, board.Stopped: board.Cancelled}[s.Result.Outcome.Kind]
 	t.Reason, t.Review, t.Model, t.Usage, t.Stopping, t.Pause = s.Result.Reason, s.Result.Review, s.Model, s.Usage, false, ""
+	for _, e := range entries {
+		if e.Kind == board.EntryReply && e.Thread == "" { // another role, or a fallback, may have answered
+			t.Model = cmp.Or(e.Model, t.Model)
+		}
+	}
 	if t.State != board.Cancelled {
-		t.Answer = answerIn(entries)
+		t.Answer = agent.Answer(entries)
 	} else if n := len(entries); n == 0 || entries[n-1].Kind == board.EntryIntent || entries[n-1].Thread != "" {
 		t.Answer = "" // what showed when it was stopped was a command's output, or another worker's words
 	}
@@ -80,20 +86,6 @@ func (h *Hub) concludeTurn(ctx context.Context, id board.StageID) (board.Turn, e
 		t.Answer = t.Review.Summary
 	}
 	return t, h.keepWork(ctx, s, &t)
-}
-
-// answerIn joins the replies since the last call: there are several if one hit the output limit.
-func answerIn(entries []board.Entry) (answer string) {
-	for _, e := range slices.Backward(entries) {
-		switch {
-		case e.Kind != board.EntryReply || e.Thread != "":
-		case len(e.Calls) > 0, answer != "" && !e.Truncated:
-			return answer
-		default:
-			answer = e.Text + answer
-		}
-	}
-	return answer
 }
 
 // keepWork makes a turn's work the chat's, however the turn ended, but for files that its mode may not change.

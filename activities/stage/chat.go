@@ -35,7 +35,7 @@ func (c *conversation) registry() *modes.Registry {
 // A provider's refusal fails a chat's turn: the next is free to use another model.
 func (c *conversation) run(ctx context.Context, w agent.Worker) (board.Entry, error) {
 	if c.a.Chat == nil {
-		return w.Run(ctx)
+		return c.route(ctx, w)
 	}
 	began := c.a.Stage.Work.Head
 	if c.gate.SubAgent {
@@ -47,7 +47,7 @@ func (c *conversation) run(ctx context.Context, w agent.Worker) (board.Entry, er
 		w.Earlier = c.a.Chat.Earlier
 	}
 	w.Doubt = func(ctx context.Context) (string, error) { return c.faults(ctx, began) }
-	last, err := w.Run(ctx)
+	last, err := c.route(ctx, w)
 	if refusal, ok := errors.AsType[*llm.Refusal](err); ok && !c.gate.SubAgent {
 		err = agent.Stuck(strings.ReplaceAll(refusal.Error(), "resume the board", "go on"))
 	}

@@ -74,7 +74,8 @@ type Assignment struct {
 	Instructions string        `json:"instructions,omitempty"`
 	Brief        string        `json:"brief,omitempty"` // the first prompt, if there are no entries yet
 	Entries      []board.Entry `json:"entries,omitempty"`
-	Chat         *Chat         `json:"chat,omitempty"` // set for a chat's turn
+	Chat         *Chat         `json:"chat,omitempty"`     // set for a chat's turn
+	Failures     []string      `json:"failures,omitempty"` // the project's latest, for diagnostics
 
 	Context *board.Context `json:"context,omitempty"` // the account of what Brief starts with
 	Skills  bool           `json:"skills,omitempty"`  // there are some to load

@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"baton/activities/acp"
+	"baton/activities/agent/route"
 	"baton/activities/contract"
 	"baton/activities/llm"
 	"baton/activities/project"
 	"baton/activities/sandbox"
+	"baton/activities/tools"
 	"baton/board"
 )
 
@@ -25,8 +27,11 @@ type Machine struct {
 	Secrets []string
 	// Services are what the tools beyond files and the shell stand on.
 	Services Services
-	// Model opens a model by its spec; "" is the default one.
-	Model func(spec string) (llm.Model, error)
+	// Model opens a model by its spec; "" is the default one. Fallbacks replace the user's.
+	Model func(spec string, fallbacks ...string) (llm.Model, error)
+	Roles route.Roles
+	// Settings is nil on a runner that is not the hub's own.
+	Settings tools.UserSettings
 	// Agent finds an outside agent by its name.
 	Agent func(name string) (acp.Agent, error)
 	// Scripted names the demo's model, whose commands are Baton's own and so need no sandbox.

@@ -26,7 +26,7 @@ func (c *conversation) box(root *os.Root) *tools.Box {
 		ending.Handoff(),
 	)
 	all = append(all, c.knowledge()...)
-	return &tools.Box{Gate: c.gate, Tools: all, Journal: c.journal, Ask: c.ask, Save: c.save, Restored: !c.space.Resumed, Secrets: c.machine.Secrets}
+	return &tools.Box{Gate: c.gate, Tools: append(all, c.selfTools()...), Journal: c.journal, Ask: c.ask, Save: c.save, Restored: !c.space.Resumed, Secrets: c.machine.Secrets}
 }
 
 // save commits the workspace after a call, so that files and journal agree wherever the stage goes on.

@@ -78,6 +78,7 @@ func (e Ending) Review() Tool {
 				return board.Entry{}, Mistakef("Finding %d: confidence must be from 0 to 1.", i+1)
 			}
 		}
+		r = r.Ranked()
 		return board.Entry{Text: "Verdict: " + string(r.Verdict()) + ".", Review: &r}, e.attentive(ctx)
 	})
 }

@@ -171,7 +171,7 @@ func progressOf(e board.Entry) (lines []console.Line) {
 	if e.Seq == 1 || e.Request || e.Kind == board.EntryResult && !e.Failed && !e.Denied {
 		return lines
 	}
-	return describeRecord(record{Entry: &e}, false)
+	return append(describeRecord(record{Entry: &e}, false), lines...)
 }
 
 // outcome is what a turn leaves, besides its answer.

@@ -27,6 +27,9 @@ func describeRecord(r record, full bool) []console.Line {
 	if r.Result != nil {
 		return describeResult(*r.Result, full)
 	}
+	if r.Entry.Routed.Step != "" {
+		return describeRouted(r, full)
+	}
 	switch e := r.Entry; e.Kind {
 	case board.EntryReply:
 		var lines []console.Line

@@ -41,6 +41,7 @@ type User struct {
 	Copy          []string      `yaml:"copy"`
 	Notifications Notifications `yaml:"notifications"`
 
+	Routing  Routing  `yaml:",inline"`
 	Services Services `yaml:",inline"`
 }
 
@@ -101,6 +102,7 @@ func (u *User) check(d *document) error {
 		d.blame("notifications.webhook", checkWebhook(u.Notifications.Webhook)),
 		u.checkAgents(d),
 		u.checkModes(d),
+		u.checkRoles(d),
 		u.Services.check(d),
 	)
 }

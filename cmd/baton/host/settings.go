@@ -134,7 +134,7 @@ func (s *settings) machine() (stage.Machine, error) {
 	}
 	return stage.Machine{
 		Sandbox: user.Sandbox, Hidden: []string{s.paths.State, s.paths.Config}, Copy: user.Copy,
-		Secrets: models.Secrets(), Model: s.open, Agent: s.agent, Scripted: demo.Model, Services: s.services(user.Services),
+		Secrets: models.Secrets(), Model: s.open, Roles: user.Routing.Roles, Settings: s.source, Agent: s.agent, Scripted: demo.Model, Services: s.services(user.Services),
 	}, nil
 }
 
@@ -161,7 +161,7 @@ func (s *settings) resolve(spec string) (string, error) {
 	return models.Resolve(cmp.Or(spec, user.Model))
 }
 
-func (s *settings) open(spec string) (llm.Model, error) {
+func (s *settings) open(spec string, fallbacks ...string) (llm.Model, error) {
 	if spec == demo.Model {
 		return s.openDemo()
 	}
@@ -172,7 +172,10 @@ func (s *settings) open(spec string) (llm.Model, error) {
 	if spec, err = models.Resolve(cmp.Or(spec, user.Model)); err != nil {
 		return nil, err
 	}
-	return models.Open(spec, user.Fallbacks...)
+	if len(fallbacks) == 0 {
+		fallbacks = user.Fallbacks
+	}
+	return models.Open(spec, fallbacks...)
 }
 
 // openDemo serves the demo's script on loopback, so that it is reached like any other model.
