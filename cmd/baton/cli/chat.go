@@ -187,19 +187,3 @@ func (c *chatting) footer(t board.Turn) (lines []console.Line) {
 	}
 	return append(lines, console.Table(steps)...)
 }
-
-func (a *app) listChats(ctx context.Context, hub ui.Hub) error {
-	chats, err := hub.ListChats(ctx)
-	if err != nil {
-		return err
-	}
-	return a.result(append([]board.Summary{}, chats...), func() {
-		for _, s := range chats {
-			a.out.Fitted(console.Line{console.Bold.Of(s.ID + "  "), console.Plain.Of(s.Goal),
-				console.Dim.Of(fmt.Sprintf("  %s, %s, %s, %s", s.Reason, count(s.Total, "turn"), s.Usage, s.Repo))})
-		}
-		if len(chats) == 0 {
-			a.log.Printf("There are no chats yet. Start one with `baton chat`.\n")
-		}
-	})
-}

@@ -33,7 +33,11 @@ func (w *world) dialogue(args ...string) (reply func(cue, typed string), wait fu
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	require.NoError(w.t, cmd.Start())
 	go func() { _, _ = io.Copy(screen, keyboard) }() // until the command has gone
-	w.t.Cleanup(func() { keyboard.Close(); w.t.Log(board.Clip(screen.String(), 6000)) })
+	w.t.Cleanup(func() {
+		if keyboard.Close(); w.t.Failed() {
+			w.t.Log(board.Clip(screen.String(), 6000))
+		}
+	})
 	return func(cue, typed string) {
 		w.t.Helper()
 		w.until("the screen shows "+cue, func() bool { return strings.Contains(screen.String()[read:], cue) })

@@ -227,6 +227,7 @@ func TestChatWaitsInTheInboxForAnApprovalAndABudget(t *testing.T) {
 	waiting := w.run("chat", "--id", "c", "Add a")
 	assert.Equal(t, 1, waiting.code)
 	assert.Contains(t, waiting.stderr, "baton approve c")
+	assert.Contains(t, w.ok("status", "c"), "waiting for your answer")
 
 	w.serve()
 	overview, err := w.api().Overview(w.ctx())

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -46,7 +47,7 @@ func TestSubAgentGoesOnAfterACrash(t *testing.T) {
 	first.kill()
 	l.open()
 
-	assert.Equal(t, "Done.\n", w.ok("chat", "--id", "c"))
+	assert.Equal(t, "Done.\n", w.ok("resume", "c"))
 	assert.Len(t, w.model.Requests(), 5, "only the call that was cut off is made again")
 	assert.Contains(t, w.ok("logs", "c"), "The report.")
 	w.ok("accept", "c", "--yes")
@@ -84,4 +85,7 @@ func TestOrchestratorHoldsADebateThatSurvivesACrash(t *testing.T) {
 	assert.Equal(t, []string{"Tabs win."}, w.requests(board.PlanTask, "orchestrator")[1].Results())
 	assert.Equal(t, 8, w.task("b", board.PlanTask).Stages[0].Usage.Calls)
 	assert.Contains(t, w.ok("logs", "b"), "A rebuttal.")
+	w.serve()
+	_, page := w.request(http.MethodGet, "/boards/b/tasks/"+board.PlanTask+"/stages/1", "")
+	assert.Regexp(t, `(?s)Debater 2: Spaces.*Round 1 of 2.*The case for spaces.*Round 2 of 2.*Summing up.*Tabs win`, page)
 }
