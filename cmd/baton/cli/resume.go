@@ -26,6 +26,8 @@ func resumeCommand(a *app) *cobra.Command {
 		view, err := a.view(ctx, arg(args, 0))
 		if err != nil {
 			return refusal(err)
+		} else if view.Kind == board.KindChat {
+			return a.resumeChat(ctx, view.ID, command.Limits)
 		} else if view.State.Final() {
 			return a.conclude(view)
 		}

@@ -39,6 +39,8 @@ func statusCommand(a *app) *cobra.Command {
 				return a.showBoards(ctx, hub)
 			} else if err != nil {
 				return err
+			} else if view.Kind == board.KindChat {
+				return a.showChat(ctx, hub, view.ID)
 			}
 			return a.result(view, func() { a.showBoard(view) })
 		})

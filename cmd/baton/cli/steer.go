@@ -40,7 +40,7 @@ func (a *app) send(ctx context.Context, id string, command board.Command, done s
 			return err
 		}
 		a.words().Printf("%s\n", done)
-		view.Dormant = view.Dormant || l.hosting && !view.State.Final()
+		view.Dormant = view.Dormant || l.hosting && !view.State.Final() && view.Kind != board.KindChat
 		if view.State == board.Paused || view.Dormant {
 			a.log.Printf("Nothing is working on the board. To carry on: baton resume %s\n", id)
 		}
