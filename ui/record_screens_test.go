@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"baton/board"
 )
 
 func init() {
@@ -35,4 +37,17 @@ func TestRecordAndBacklogPagesKeepTextAsText(t *testing.T) {
 	}
 	assert.Equal(t, http.StatusConflict, ask(s, http.MethodGet, "/backlog/2/start", nil).Code, "its board is still running")
 	assert.Equal(t, http.StatusNotFound, ask(s, http.MethodGet, "/backlog/x", nil).Code)
+}
+
+func TestFilingACardAndStartingItsBoard(t *testing.T) {
+	f, w := journey(t, "/backlog")
+	w.click("[data-open=new-card]")
+	w.write("#new-card [name=title]", "PDF\r")
+	assert.Equal(t, board.IssueChange{Title: new("PDF"), Body: new(""), Plan: new("")}, f.next(t))
+
+	w.click(`a[href="/backlog/1/start"]`)
+	w.click("#request .primary")
+	w.click("#create .primary")
+	r, _ := f.next(t).(board.Request)
+	assert.Equal(t, board.Request{ID: r.ID, Repo: "/src/shop", Issue: 1}, r)
 }

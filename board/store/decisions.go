@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"gorm.io/gorm"
 
@@ -37,9 +36,8 @@ func (s *Store) Decisions(ctx context.Context, q board.DecisionQuery) ([]board.D
 	if q.Board != "" {
 		where, keys = where+" AND decision ->> 'board' = ?", append(keys, q.Board)
 	}
-	found, err := decisions(s.read(ctx), where+" ORDER BY seq DESC LIMIT ?", append(keys, cmp.Or(q.Limit, -1))...)
-	slices.Reverse(found)
-	return found, err
+	// The inner query sorts numbers from an index, and not whole rows.
+	return decisions(s.read(ctx), "WHERE seq IN (SELECT seq FROM decisions "+where+" ORDER BY seq DESC LIMIT ?) ORDER BY seq", append(keys, cmp.Or(q.Limit, -1))...)
 }
 
 // Verify checks the whole chain, as of one moment, holding one decision at a time.

@@ -43,11 +43,11 @@ func BenchmarkDecide(b *testing.B) {
 	}
 }
 
-func BenchmarkRecordOf40000(b *testing.B) {
-	s, ctx := withDecisions(b, 0, 40_000), b.Context()
+func BenchmarkRecordOf10000(b *testing.B) {
+	s, ctx := withDecisions(b, 0, 10_000), b.Context()
 	for name, use := range map[string]func() error{
 		"verify": func() error { _, err := s.Verify(ctx, board.Link{}); return err },
-		"trace":  func() error { _, err := s.Trace(ctx, "00009000"); return err },
+		"trace":  func() error { _, err := s.Trace(ctx, "00002000"); return err },
 		"page":   func() error { _, err := s.Decisions(ctx, board.DecisionQuery{Board: "b", Limit: 50}); return err },
 	} {
 		b.Run(name, func(b *testing.B) {
