@@ -12,7 +12,7 @@ func (d Decision) Place() string {
 	if d.Task == "" {
 		return d.Board
 	}
-	return d.StageID.String()
+	return d.String()
 }
 
 // Decider is who decided, in what mode and with what models.
