@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -56,6 +57,17 @@ func (c Context) Split() (included, left []ContextItem) {
 		}
 	}
 	return included, left
+}
+
+// With adds the classification, if it is among the entries. It is made after the rest, and from the request alone.
+func (c Context) With(entries ...[]Entry) Context {
+	for _, e := range slices.Concat(entries...) {
+		if e.Routed.Complexity != "" && e.Thread == "" {
+			c.Items = append(slices.Clip(c.Items), ContextItem{Source: FromClassification, Title: "A " + string(e.Routed.Complexity) + " request", Why: "sets the steps and the effort, and a planner is told"})
+			break
+		}
+	}
+	return c
 }
 
 func (c Context) String() string {

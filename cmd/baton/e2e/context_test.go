@@ -38,7 +38,10 @@ func TestALaterTaskKnowsWhatAnEarlierOneLearned(t *testing.T) {
 }
 
 func TestMemoryAndTheContextPanelInTheBrowser(t *testing.T) {
-	w := newWorld(t, lines{"missing.go": {scripted.Call("remember", args{"text": "Invoice amounts are rounded half to even, in `roundInvoiceTotal`."}), words("Kept.")}}.play)
+	w := newWorld(t, routed(func(_ context.Context, r scripted.Request) scripted.Reply {
+		return r.Step(scripted.Call("remember", args{"text": "Invoice amounts are rounded half to even, in `roundInvoiceTotal`."}), words("Kept."))
+	}))
+	w.config(roles)
 	w.write("src/money.go", "func roundInvoiceTotal() {}\n")
 	w.commit()
 	w.chatting("general")
@@ -57,6 +60,7 @@ func TestMemoryAndTheContextPanelInTheBrowser(t *testing.T) {
 	tab.click("#note-2 a")
 	tab.click(".context summary")
 	tab.shows(".context[open]", "has no such file")
+	tab.shows(".context[open]", "Classification")
 	tab.audit("context")
 }
 
