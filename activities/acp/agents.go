@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -69,15 +70,25 @@ func (as Agents) Check(name string) error {
 		return fmt.Errorf("the command of agent %s is a relative path; write a full path, or a name that is on PATH", name)
 	case c.Timeout < 0:
 		return fmt.Errorf("the timeout of agent %s is negative; write one such as 10m", name)
-	case slices.ContainsFunc(c.Files, func(file string) bool {
-		return !strings.HasPrefix(file, "~/") || !filepath.IsLocal(file[2:]) || filepath.Clean(file) == "~"
-	}):
+	case slices.ContainsFunc(c.Env, badVariable):
+		return fmt.Errorf("the env of agent %s has an entry that is not a variable; write NAME or NAME=value", name)
+	case slices.ContainsFunc(c.Files, outsideHome):
 		return fmt.Errorf("the files of agent %s must lie within your home folder; start each with ~/", name)
 	}
 	if err := (sandbox.Config{Hosts: c.Hosts}).Validate(); err != nil {
 		return errors.New(strings.ReplaceAll(err.Error(), "sandbox.hosts:", "agent "+name+":"))
 	}
 	return nil
+}
+
+func badVariable(entry string) bool {
+	valid, _ := regexp.MatchString(`^[A-Za-z_]\w*(=|$)`, entry)
+	return !valid
+}
+
+func outsideHome(file string) bool {
+	rest, inHome := strings.CutPrefix(file, "~/")
+	return !inHome || !filepath.IsLocal(rest) || filepath.Clean(rest) == "."
 }
 
 // Names lists the known agents and the user's, in order.

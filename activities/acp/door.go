@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"io"
+	"log/slog"
 	"net"
 	"os"
 	"time"
@@ -40,13 +41,7 @@ func openDoor(ctx context.Context, tools []llm.Tool, ticket string) (*door, erro
 	context.AfterFunc(ctx, func() { listener.Close() })
 	d := &door{listener.Addr().String(), make(chan *call), mcp.NewServer(&mcp.Implementation{Name: serverName, Version: "1"}, nil)}
 	for _, t := range tools {
-		d.server.AddTool(&mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema},
-			func(wanted context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				wanted, cancel := context.WithCancel(wanted)
-				defer cancel()
-				defer context.AfterFunc(ctx, cancel)()
-				return d.pass(wanted, r.Params)
-			})
+		d.offer(ctx, t)
 	}
 	password := rand.Text()
 	go func() {
@@ -55,6 +50,22 @@ func openDoor(ctx context.Context, tools []llm.Tool, ticket string) (*door, erro
 		}
 	}()
 	return d, os.WriteFile(ticket, []byte(d.address+" "+password), 0o600)
+}
+
+// offer leaves out a tool that the SDK panics at: a schema may come from the user's MCP server.
+func (d *door) offer(ctx context.Context, t llm.Tool) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			slog.Warn("a tool is not offered to an outside agent", "tool", t.Name, "error", fault)
+		}
+	}()
+	tool := &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema}
+	d.server.AddTool(tool, func(wanted context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		wanted, cancel := context.WithCancel(wanted)
+		defer cancel()
+		defer context.AfterFunc(ctx, cancel)()
+		return d.pass(wanted, r.Params)
+	})
 }
 
 func (d *door) serve(ctx context.Context, conn net.Conn, password string) {

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/google/renameio/v2"
+
+	"baton/activities/acp/internal/bridge"
 )
 
 // folder holds all that an agent keeps for one conversation. No other process in a sandbox sees it.
@@ -18,6 +20,9 @@ type folder string
 // whichever workspace the stage has, so that it finds its session again.
 func (f folder) desk() string   { return filepath.Join(string(f), "desk") }
 func (f folder) ticket() string { return filepath.Join(string(f), "ticket") }
+
+// bridge is the arguments that make Baton's binary the agent's MCP server.
+func (f folder) bridge() []string { return []string{bridge.Role, f.ticket()} }
 
 // state is all that the agent may write. The sandbox puts HOME inside it.
 func (f folder) state() string { return filepath.Join(string(f), "state") }

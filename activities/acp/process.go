@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,11 +9,11 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"baton/activities/acp/internal/bridge"
 	"baton/activities/llm"
 	"baton/activities/sandbox"
 )
@@ -70,7 +71,9 @@ func (s *Session) policy(l lock) sandbox.Policy {
 		Config: sandbox.Config{Hosts: a.hosts},
 	}
 	if s.OpenNetwork {
-		policy.Config.Network = sandbox.NetworkOpen
+		// It then has the user's proxy, which must not get what the agent's parts say to each other.
+		direct := strings.Trim(cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))+",localhost,127.0.0.1,::1", ",")
+		policy.Config.Network, policy.SetEnv = sandbox.NetworkOpen, []string{"NO_PROXY=" + direct, "no_proxy=" + direct}
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.values)) {
 		policy.SetEnv = append(policy.SetEnv, name+"="+a.values[name])
@@ -94,9 +97,10 @@ func (p *process) open(ctx context.Context, f folder, id sdk.SessionId, system s
 	} else if hello.ProtocolVersion != sdk.ProtocolVersionNumber {
 		return 0, fmt.Errorf("it speaks version %d of ACP, and Baton speaks version %d", hello.ProtocolVersion, sdk.ProtocolVersionNumber)
 	}
-	r := sdk.NewSessionRequest{Cwd: f.desk(), Meta: p.lock.meta, McpServers: []sdk.McpServer{{
-		Stdio: &sdk.McpServerStdio{Name: serverName, Command: self(), Args: []string{bridge.Role, f.ticket()}, Env: []sdk.EnvVariable{}},
-	}}}
+	r := sdk.NewSessionRequest{Cwd: f.desk(), Meta: p.lock.meta, McpServers: []sdk.McpServer{}}
+	if !p.lock.namesServer {
+		r.McpServers = []sdk.McpServer{{Stdio: &sdk.McpServerStdio{Name: serverName, Command: self(), Args: f.bridge(), Env: []sdk.EnvVariable{}}}}
+	}
 	if p.takesSystem() {
 		r.SystemPrompt = &sdk.SystemPrompt{Mode: "append", Content: []sdk.ContentBlock{sdk.TextBlock(system)}}
 	}
@@ -109,7 +113,9 @@ func (p *process) open(ctx context.Context, f folder, id sdk.SessionId, system s
 		}
 	}
 	created, err := sdk.SendRequest[sdk.NewSessionResponse](p.conn, ctx, sdk.AgentMethodSessionNew, r)
-	p.id = created.SessionId
+	if p.id = created.SessionId; err == nil && p.can.SessionCapabilities.Title != nil { // or it pays a model for one
+		_ = p.conn.SendRequestNoResult(ctx, sdk.AgentMethodSessionSetTitle, sdk.UnstableSetSessionTitleRequest{SessionId: p.id, Title: "A Baton stage"})
+	}
 	return 0, err
 }
 
@@ -119,6 +125,7 @@ func (p *process) takesSystem() bool { return p.can.SessionCapabilities.SystemPr
 func (p *process) prompt(text string) {
 	turn := make(chan ending, 1)
 	p.turn, p.waiting = turn, nil
+	p.turnOver()
 	go func() {
 		response, err := sdk.SendRequest[sdk.PromptResponse](p.conn, context.Background(), sdk.AgentMethodSessionPrompt,
 			sdk.PromptRequest{SessionId: p.id, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}})

@@ -28,7 +28,7 @@ func news(messages []llm.Message) string {
 	if len(messages[from].Calls) == 0 {
 		return retell(messages[from+1:])
 	}
-	return "Baton interrupted your turn, but this call did run. Any other that you had just made did not.\n\n" + retell(messages[from:])
+	return "Baton interrupted your turn, but this call did run, whatever your own record says of it. Any other that you had just made did not.\n\n" + retell(messages[from:])
 }
 
 // recap is the first prompt of a process whose agent remembers only so many of its calls. The

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -125,56 +124,16 @@ func (s *Session) start(ctx context.Context, req llm.Request) (err error) {
 	if s.meter.base = s.Spent; s.process.id != earlier.Session {
 		s.meter.base = 0
 	}
+	if remembered == 0 && earlier.Session != "" {
+		if err := s.note(board.Usage{}, "%s has no record of its session, and is told the work so far.", s.Agent.Name); err != nil {
+			return err
+		}
+	}
 	if s.process.takesSystem() {
 		system = ""
 	}
 	s.process.prompt(recap(system, req.Messages, remembered))
 	return nil
-}
-
-// listen waits for a call, or for the end of the turn.
-func (s *Session) listen(ctx context.Context, req llm.Request) (reply llm.Reply, err error) {
-	for p := s.process; ; {
-		var end *ending
-		select {
-		case <-p.stir:
-		case p.waiting = <-p.door.calls:
-		case e := <-p.turn:
-			p.turn, end = nil, &e
-		case <-time.After(s.Agent.timeout):
-			return reply, silent(s.Agent.timeout)
-		case <-ctx.Done():
-			return reply, ctx.Err()
-		}
-		text, err := s.hear()
-		if reply.Message.Text += text; text != "" && req.OnText != nil {
-			req.OnText(text)
-		}
-		switch {
-		case err != nil:
-			return reply, err
-		case p.waiting != nil:
-			reply.Message.Calls = []llm.Call{p.waiting.Call}
-			return reply, nil
-		case end == nil:
-			continue
-		}
-		worked := s.meter.replies > 0
-		if err := errors.Join(end.err, s.settle(*end)); err != nil || end.StopReason != sdk.StopReasonMaxTurnRequests || !worked {
-			return reply, err
-		}
-		p.prompt("Go on.")
-	}
-}
-
-// hear takes in what the agent has said, and returns its text.
-func (s *Session) hear() (text string, err error) {
-	h := s.process.take()
-	s.meter.hear(h)
-	for _, title := range h.own {
-		err = errors.Join(err, s.note(board.Usage{}, "%s turned to a tool of its own, which has no way to the workspace: %s", s.Agent.Name, s.Agent.redact(title)))
-	}
-	return h.text, err
 }
 
 // endTurn cancels any turn that is under way and counts its usage. It reports whether the agent is now at rest.
@@ -188,6 +147,9 @@ func (s *Session) endTurn() (bool, error) {
 }
 
 func (s *Session) settle(end ending) error {
+	if s.Agent.undercounts {
+		end.Usage = nil
+	}
 	turn, correction := s.meter.settle(end.Usage)
 	if s.Spent += correction.Cost; correction == (board.Usage{}) {
 		return nil
@@ -220,7 +182,7 @@ func (s *Session) Close() error {
 		case <-time.After(time.Second):
 		}
 	}
-	s.refused = slices.Compact(slices.Sorted(slices.Values(p.RefusedHosts())))
+	s.refused = p.RefusedHosts()
 	p.kill()
 	s.process = nil
 	return errors.Join(err, p.Close(), s.folder().giveBack(s.Agent))

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
 	"time"
 
@@ -40,10 +40,10 @@ func (e *exited) Error() string {
 }
 
 // The protocol has a code only for being signed out. For the rest there are the providers' words.
-var (
-	signedOut = []string{"401", "unauthorized", "authenticat", "api key", "api-key", "not logged in", "/login"}
-	unpaid    = []string{"credit balance", "insufficient_quota", "billing"}
-	passing   = []string{"429", "529", "502", "503", "504", "rate limit", "rate_limit", "usage limit", "hit your limit", "overloaded", "high demand", "connection error", "fetch failed"}
+const (
+	signedOut = `\b401\b|unauthorized|authenticat|api.?key|not logged in|/login`
+	unpaid    = `credit balance|insufficient_quota`
+	passing   = `\b(429|50[0234]|529)\b|rate.?limit|usage.?limit|hit your.*limit|overloaded|high demand|connection error|fetch failed|unable to connect|stream disconnected`
 )
 
 // endure decides what a failure means. It returns nil when it is time to try again.
@@ -54,8 +54,8 @@ func (s *Session) endure(ctx context.Context, req llm.Request, failure error, tr
 		cause = strings.TrimSpace(reported.Message + " " + string(reported.Data))
 	}
 	cause = s.Agent.redact(board.Clip(cause, 2000))
-	says := func(words []string) bool {
-		return isReport && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(cause), word) })
+	says := func(pattern string) bool {
+		return isReport && regexp.MustCompile("(?i)"+pattern).MatchString(fmt.Sprint(reported.Code, " ", cause))
 	}
 	switch {
 	case says(unpaid):

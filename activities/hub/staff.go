@@ -31,6 +31,19 @@ func (h *Hub) staff(d *draft) error {
 	return h.checkModeAgents(d)
 }
 
+// staffReviewer gives a review the worker that reviews the user's boards, unless it names a model.
+func (h *Hub) staffReviewer(d *draft, settings board.Rules, model string) (err error) {
+	reviewer, _ := modes.Builtin().Get("reviewer")
+	if d.Agent, _ = settings.Worker(board.Task{}, reviewer, board.StageReview); d.Agent != "" && model == "" {
+		d.rules.Agent = d.Agent
+		return h.CheckAgent(d.Agent)
+	}
+	d.Agent = ""
+	d.Model, err = h.ResolveModel(cmp.Or(model, settings.Model))
+	d.rules.Model = d.Model
+	return err
+}
+
 // checkModeAgents covers the stages that no task names: reviews, repairs, and tasks still to come.
 func (h *Hub) checkModeAgents(d *draft) error {
 	if !d.rules.Led && !slices.ContainsFunc(d.Plan.Tasks, func(t board.Task) bool { return t.Run == "" && !t.Done }) {
