@@ -48,6 +48,7 @@ func New(o Options) *Server {
 	s.backlogOperations()
 	s.runnerOperations()
 	s.machineOperations()
+	s.agentOperations()
 	s.pages()
 	return s
 }

@@ -84,7 +84,8 @@ func (h *Hub) chatConfig(b board.Board, c board.Chat) (Config, error) {
 	d := draft{Preview: board.Preview{Repo: b.Repo}, checkout: git.Checkout{Identity: author(b)}, rules: config.Rules}
 	err = d.setRules(board.Request{Model: c.Model, Profile: c.Profile}, config)
 	config.Rules = d.rules
-	config.Rules.Led, config.Rules.Agent, config.Rules.Instructions = false, "", b.Rules.Instructions
+	config.Rules.Led, config.Rules.Instructions = false, b.Rules.Instructions
+	config.Rules.Choose("", board.BuiltinAgent)
 	if model, unset := h.ResolveModel(config.Rules.Model); unset == nil {
 		config.Rules.Model = model
 	}

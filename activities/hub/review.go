@@ -58,9 +58,8 @@ func (h *Hub) staffReview(d *draft, r board.ReviewRequest) error {
 	}
 	d.Repo, d.Limits = d.checkout.Root, board.DefaultLimits.With(config.Limits).With(r.Limits)
 	d.Plan.Goal = strings.TrimSpace("Review " + r.Range + "\n\n" + r.Goal)
-	d.Model, err = h.ResolveModel(cmp.Or(r.Model, config.Rules.Model))
-	d.rules = board.Rules{Model: d.Model, Profile: config.Rules.Profile, Permissions: config.Rules.Permissions}
-	return cmp.Or(err, d.Limits.Validate())
+	d.rules = board.Rules{Profile: config.Rules.Profile, Permissions: config.Rules.Permissions}
+	return cmp.Or(h.staffReviewer(d, config.Rules, r.Model), d.Limits.Validate())
 }
 
 // StartReview has a reviewer judge a range. Its instructions come from the range's start, so the change cannot write its own.

@@ -42,7 +42,7 @@ function showPreview() {
     goal: plan.goal?.trim().split("\n")[0] || preview.id,
     branch: `baton/${preview.id}`,
     check: plan.check || "None. Only tasks with a check of their own will be tested.",
-    model: request.agent || preview.model || "None",
+    model: preview.agent || preview.model || "None",
     limits: `${limits.parallel} tasks at once, $${limits.budget}`,
     notes: notes.map(capital),
     unfiltered: preview.unfiltered,
