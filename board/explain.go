@@ -13,7 +13,7 @@ type explainer struct {
 	blocker  []int // for each task, the failed or cancelled one that it cannot get past, or -1
 	critical map[string]bool
 	asks     map[string]Ask
-	held     []string // the touches of the tasks under way
+	held     []string // the touches of the tasks that have begun
 	leading  bool
 }
 
@@ -21,7 +21,7 @@ func newExplainer(st Standing) *explainer {
 	s := Schedule{Nodes: make([]Node, len(st.Records))}
 	e := &explainer{Standing: st, blocker: make([]int, len(st.Records)), critical: map[string]bool{}, asks: map[string]Ask{}}
 	for i, r := range st.Records {
-		if s.Nodes[i] = r.Node; r.Active() {
+		if s.Nodes[i] = r.Node; r.Live {
 			e.held = append(e.held, r.Touches...)
 		}
 	}
@@ -123,7 +123,7 @@ func (e *explainer) wait(i int) string {
 	case e.leading && !Leads(e.Records[i].ID):
 		return "waiting for the orchestrator"
 	}
-	if glob := Overlap(e.Records[i].Touches, e.held); glob != "" {
+	if glob := Overlap(e.Records[i].Touches, e.held); glob != "" && !e.Records[i].Live {
 		return "waiting for another task to finish with " + glob
 	}
 	return "waiting for a slot"

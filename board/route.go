@@ -13,14 +13,14 @@ type Route struct {
 	Review   bool   `json:"review,omitempty"`
 	Confirm  bool   `json:"confirm,omitempty"`
 	Red      bool   `json:"red,omitempty"`
+	// Merge brings in the user's own commits. They go straight to the queue; but a worker's repair
+	// could drop them, so it needs the user's yes.
+	Merge bool `json:"merge,omitempty"`
 }
 
 // RouteOf is the route of a task on a board with these rules.
 func RouteOf(t Spec, rules Rules) (Route, error) {
-	if t.Merge != "" {
-		return Route{Mode: DefaultMode}, nil // the user's own commits go straight to the queue
-	}
-	r := Route{Check: t.Check != "" || rules.Check != "", Confirm: rules.ApproveEach, Red: t.Red}
+	r := Route{Check: t.Check != "" || rules.Check != "", Confirm: rules.ApproveEach || t.Merge != "", Red: t.Red, Merge: t.Merge != ""}
 	if t.Run != "" {
 		return r, nil
 	}
@@ -53,7 +53,9 @@ type Progress struct {
 // Work that a person made or mended skips the work stage.
 func (r Route) Start(last Progress, given *Outcome) Progress {
 	p := Progress{N: last.N, Stage: StageWork, Work: last.Work}
-	if given != nil {
+	if given != nil && r.Merge && last.N == 0 {
+		return Progress{N: 1, Stage: StageLand, Work: given.Work}
+	} else if given != nil {
 		return r.Next(p, *given)
 	}
 	if last.N == 0 {
@@ -106,7 +108,7 @@ func (r Route) repairer(mode string) string {
 
 // onward moves to the next stage that the route has.
 func (r Route) onward(p Progress) Progress {
-	changed := !p.Work.Empty() && !r.ReadOnly
+	changed := r.Merge || !p.Work.Empty() && !r.ReadOnly
 	stages := []struct {
 		kind   StageKind
 		mode   string

@@ -50,13 +50,15 @@ func (s *Schedule) Changes() []Node {
 // Next gives the free slots to tasks. Those in start need a workflow; those in resume have one.
 func (s *Schedule) Next() (start, resume []Node) {
 	free := s.Limits.Parallel
-	var held []string
+	var held, reserved []string // by tasks under way; and by those that are waiting to go on
 	for _, n := range s.Nodes {
 		if n.State == Running {
 			free--
 		}
 		if n.Active() {
 			held = append(held, n.Touches...)
+		} else if n.Live {
+			reserved = append(reserved, n.Touches...)
 		}
 	}
 	if s.Pause != "" || s.Closing != "" || free <= 0 {
@@ -67,7 +69,7 @@ func (s *Schedule) Next() (start, resume []Node) {
 		if free == 0 {
 			break
 		}
-		if c.ready && Overlap(n.Touches, held) != "" {
+		if c.ready && (Overlap(n.Touches, held) != "" || !n.Live && Overlap(n.Touches, reserved) != "") {
 			continue
 		}
 		if free--; !c.ready {

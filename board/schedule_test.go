@@ -144,7 +144,7 @@ func checkStarts(t *rapid.T, s *Schedule, ids []string) {
 			running++
 		}
 		for _, id := range ids {
-			if n.ID != id && n.Active() {
+			if n.ID != id && n.Live {
 				require.Empty(t, Overlap(s.Graph().Node(id).Touches, n.Touches), "%s started beside %s", id, n.ID)
 			}
 			if slices.Contains(s.Graph().Node(id).Needs, n.ID) {

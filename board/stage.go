@@ -100,6 +100,8 @@ type Result struct {
 	Files      []string    `json:"files,omitempty"`     // of the task's whole diff
 	Conflicts  []string    `json:"conflicts,omitempty"` // that kept it from landing
 	Flags      []Flag      `json:"flags,omitempty"`
+	// Told is what the user said to the worker meanwhile.
+	Told []string `json:"told,omitempty"`
 	// Reason says why it did not pass. The first line goes on the card.
 	Reason string `json:"reason,omitempty"`
 }

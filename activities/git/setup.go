@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -57,12 +58,55 @@ func (w *Workspace) NeedsSetup(ctx context.Context, command string) (needed bool
 		if err != nil || !needed {
 			return err
 		}
-		return ignoreMissing(os.Remove(s.path(setupFile))) // a set-up that fails halfway spoils the last one
+		// A set-up that fails halfway spoils the last one.
+		return errors.Join(s.unmake(done.Made), ignoreMissing(os.Remove(s.path(setupFile))))
 	})
 	return needed, err
 }
 
-// MarkSetup records that command has just run here, and passed.
+// unmake deletes what the last set-up built, which may be of files that are gone. Dependencies stay warm.
+func (s *slot) unmake(made []string) error {
+	root, err := os.OpenRoot(s.path(workDir))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	tracked := map[string]bool{}
+	err = s.readIndex(func(name, _ string) {
+		for ; name != "." && !tracked[name]; name = path.Dir(name) {
+			tracked[name] = true
+		}
+	})
+	for _, name := range made {
+		if err == nil && !tracked[name] && !slices.Contains(warmNames, path.Base(name)) {
+			err = root.RemoveAll(name)
+		}
+	}
+	return err
+}
+
+// disown keeps what set-up did out of the task's work: it puts tracked files back, and excludes
+// new ones, which it returns.
+func (s *slot) disown(ctx context.Context, found survey) (added []string, err error) {
+	if len(found.changed)+len(found.gone)+len(found.nested) == 0 {
+		return nil, nil
+	}
+	tracked, altered := map[string]bool{}, found.gone
+	if err := s.readIndex(func(name, _ string) { tracked[name] = true }); err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Concat(found.changed, found.nested) {
+		if name = strings.TrimSuffix(name, "/"); tracked[name] {
+			altered = append(altered, name)
+		} else if !slices.Contains(s.lease.Excluded, name) {
+			added = append(added, name)
+		}
+	}
+	s.lease.Excluded = append(s.lease.Excluded, added...)
+	return added, errors.Join(s.record(leaseFile, s.lease), s.git("checkout-index", "--force", "-u", "-z", "--stdin").input(joinNUL(altered)).run(ctx))
+}
+
+// MarkSetup records that command has just run here, and passed. Nothing that it wrote becomes part of a snapshot.
 func (w *Workspace) MarkSetup(ctx context.Context, command string) (err error) {
 	defer wrap(&err, "record the workspace's set-up")
 	return w.inUse(ctx, func(s *slot) error {
@@ -76,6 +120,10 @@ func (w *Workspace) MarkSetup(ctx context.Context, command string) (err error) {
 			if name = strings.TrimSuffix(name, "/"); path.Base(name) != "__pycache__" && !slices.Contains(s.lease.Excluded, name) {
 				done.Made = append(done.Made, name)
 			}
+		}
+		added, err := s.disown(ctx, found)
+		if done.Made = append(done.Made, added...); err != nil {
+			return err
 		}
 		if done.Fingerprint, err = s.fingerprint(command); err != nil {
 			return err

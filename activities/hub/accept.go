@@ -62,6 +62,9 @@ func (h *Hub) Acceptance(ctx context.Context, id string) (board.Acceptance, erro
 	}
 	warn(v.Red, "The board is red: its check fails on this work.")
 	warn(v.Check == "", "The board has no check, so nothing has tested this work as a whole.")
+	if given := slices.DeleteFunc(slices.Clone(v.Tasks), func(c board.Card) bool { return c.State == board.Done || !c.State.Final() }); len(given) > 0 {
+		warn(true, fmt.Sprintf("%d of %d tasks were skipped, cancelled or dropped, such as %q. The report lists them.", len(given), v.Total, given[0].Title))
+	}
 	warn(v.Finished < v.Total, fmt.Sprintf("Only %d of %d tasks have finished. You can accept the rest later.", v.Finished, v.Total))
 	return a, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"baton/activities/contract"
 	"baton/board"
+	"baton/modes"
 	"baton/modes/guard"
 )
 
@@ -72,9 +73,15 @@ func (h *Hub) Vet(ctx context.Context, id string, soFar, next board.Delegation) 
 			return soFar, invalid(err)
 		}
 		next.Tasks[i] = old.Reword(t)
+		if err := keepsItsGates(b.Rules, next.Tasks[i], r.spec(t.ID).Task); err != nil {
+			return soFar, invalid(err)
+		}
 	}
 	if err := h.complete(b.Rules, next.Tasks); err != nil {
 		return soFar, invalid(err)
+	}
+	if r.reordering(b) && (len(next.Drop) > 0 || slices.ContainsFunc(next.Tasks, func(t board.Task) bool { return r.spec(t.ID).ID == "" })) {
+		return soFar, board.Errorf(board.Invalid, "these are the user's tasks: change only their needs and touches, and add or drop none")
 	}
 	all := soFar.Plus(next)
 	return all, invalid(r.admits(all))
@@ -96,6 +103,27 @@ func mayDelegate(t, old, stored board.Task, before []board.Task) error {
 	}
 	return nil
 }
+
+// keepsItsGates refuses a task that would get round a check, a review or the user's settings.
+func keepsItsGates(rules board.Rules, t, stored board.Task) error {
+	writes := func(name string) bool {
+		mode, err := rules.Registry().Get(name)
+		return name == "" || err != nil || mode.Writes()
+	}
+	switch {
+	case stored.ID != "" && writes(stored.Mode) && !writes(t.Mode):
+		return fmt.Errorf("task %q must change files, so it cannot become read-only; drop it if it is not needed", t.ID)
+	case t.Check == stored.Check:
+	case !writes(t.Mode):
+		return fmt.Errorf("task %q is read-only, so no check runs for it; leave its check out", t.ID)
+	case rules.Permissions.For(modes.RunCommand) != modes.Full:
+		return fmt.Errorf("the user's settings let no model's command run unasked; leave out the check of task %q", t.ID)
+	}
+	return nil
+}
+
+// reordering reports whether the orchestrator is working out the order of the user's own plan.
+func (r roster) reordering(b board.Board) bool { return !b.Rules.Led && r.records[board.PlanTask].Live }
 
 // Amend stores a change to a board's tasks. Doing so again stores the same.
 func (h *Hub) Amend(ctx context.Context, in contract.AmendInput) (a board.Amendment, err error) {

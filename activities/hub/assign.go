@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"baton/activities/contract"
 	"baton/activities/git"
@@ -107,7 +108,25 @@ func (h *Hub) lay(ctx context.Context, e *errand, in contract.StageInput) (s boa
 		moved, s.Conflicts, err = e.repo.Rebase(ctx, git.Work(in.Work), tip)
 		s.Work = board.Work(moved)
 	}
+	if err == nil && in.Cause == board.Retried && !s.Work.Empty() {
+		var left []string
+		left, err = h.unresolved(ctx, e.repo, in.StageID, s.Work.Head)
+		s.Conflicts = slices.Compact(slices.Sorted(slices.Values(append(s.Conflicts, left...))))
+	}
 	return s, err
+}
+
+// unresolved lists the conflicts that a task's earlier stages were given, and that head still holds.
+func (h *Hub) unresolved(ctx context.Context, repo *git.Repo, id board.StageID, head string) ([]string, error) {
+	stages, err := h.Store.Stages(ctx, id.Board, id.Task)
+	var paths []string
+	for _, s := range stages {
+		paths = append(paths, s.Conflicts...)
+	}
+	if err != nil || len(paths) == 0 {
+		return nil, err
+	}
+	return repo.Unresolved(ctx, head, slices.Compact(slices.Sorted(slices.Values(paths))))
 }
 
 func site(b board.Board, checks []stage.Check) stage.Site {

@@ -142,6 +142,7 @@ func account(s board.Stage) string {
 	if r.Review != nil {
 		fmt.Fprintf(&out, "From the %s: %s", s.Mode, findings(*r.Review))
 	}
+	list("The user added to the brief", r.Told...)
 	list("Files changed", r.Files[:min(len(r.Files), 40)]...)
 	return out.String()
 }

@@ -107,6 +107,11 @@ func (h *Hub) collect(ctx context.Context, b board.Board, r board.Record) (*boar
 	if err != nil {
 		return nil, refused(err)
 	}
+	if left, err := h.unresolved(ctx, repo, board.StageID{Board: b.ID, Task: r.ID}, work.Head); err != nil {
+		return nil, err
+	} else if len(left) > 0 {
+		return nil, board.Errorf(board.Invalid, "%s in %s still holds a merge conflict; resolve it, then retry", strings.Join(left, ", "), dir)
+	}
 	result := board.Result{Outcome: board.Outcome{Kind: board.Passed, Work: board.Work(work)}}
 	return &result.Outcome, h.observe(ctx, board.StageID{Board: b.ID, Task: r.ID}, &result)
 }

@@ -144,3 +144,17 @@ func (h *Hub) OpenWorkflows(ctx context.Context) (ids []string, err error) {
 	}
 	return ids, err
 }
+
+// markQueued says of each task whose stage no runner has begun that it waits for one.
+func (h *Hub) markQueued(ctx context.Context, st board.Standing) error {
+	if h.Cluster.Temporal == "" || !st.Board.State.Moving() {
+		return nil
+	}
+	begun, err := h.Store.LatestStages(ctx, st.Board.ID)
+	for _, r := range st.Records {
+		if r.State == board.Running && r.Progress.Stage != board.StageLand && begun[r.ID] < r.Progress.N {
+			st.Delays[r.ID] = "waiting for a runner"
+		}
+	}
+	return err
+}

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 
@@ -56,8 +57,26 @@ func (h *Hub) Finish(ctx context.Context, c board.Claim, r board.Result) (board.
 		return board.Outcome{}, err
 	case s.Kind == board.StageConfirm && r.Outcome.Kind != board.Stopped:
 		return board.Outcome{}, board.Errorf(board.Invalid, "only a person can end stage %s", c.StageID)
+	case s.Kind != board.StageWork && r.Outcome.Kind == board.Passed:
+		if err := h.heed(ctx, c.StageID, &r); err != nil {
+			return board.Outcome{}, err
+		}
 	}
 	return h.finish(ctx, c, r)
+}
+
+// heed sends a task back to work if the user has said something that no worker has heard.
+func (h *Hub) heed(ctx context.Context, id board.StageID, r *board.Result) error {
+	unread, err := h.Store.Inbox(ctx, id.Board, id.Task)
+	if err != nil || len(unread) == 0 {
+		return err
+	}
+	b, err := h.Store.Board(ctx, id.Board)
+	record, unknown := h.Store.Record(ctx, id.Board, id.Task)
+	if b.Kind == board.KindBoard && record.Mode != "" {
+		r.Outcome.Kind, r.Reason = board.Rejected, "The user has sent a message since the last handoff."
+	}
+	return errors.Join(err, unknown)
 }
 
 func (h *Hub) finish(ctx context.Context, c board.Claim, r board.Result) (board.Outcome, error) {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"baton/activities/contract"
@@ -105,7 +107,14 @@ func (h *Hub) Advance(ctx context.Context, c board.Candidate) error {
 		landed = append(landed, landStage(b.ID, m.Ticket, board.Result{Outcome: board.Outcome{Kind: board.Passed, Commit: m.Commit}, Runs: runs}))
 	}
 	h.mirrorSoon(b.ID)
-	return h.Store.RecordLandings(ctx, b.ID, landed, &board.Tip{Commit: c.To, Red: failsOn(runs, b.Rules.Check)})
+	for { // the tasks have landed, so there is no way on but to store that
+		err := h.Store.RecordLandings(ctx, b.ID, landed, &board.Tip{Commit: c.To, Red: failsOn(runs, b.Rules.Check)})
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		slog.Warn("store a landing", "board", b.ID, "error", err)
+		time.Sleep(time.Second)
+	}
 }
 
 // RecordFate stores the evidence for tickets that did not land. Twice only replaces it.

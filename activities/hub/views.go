@@ -35,6 +35,9 @@ func (h *Hub) Board(ctx context.Context, id string) (board.View, error) {
 		return board.View{}, err
 	}
 	st.Delays, st.Dormant = h.sights.delays(id), !h.attends(id)
+	if err := h.markQueued(ctx, st); err != nil {
+		return board.View{}, err
+	}
 	v := st.View(time.Now())
 	if trouble := cmp.Or(h.diskTrouble(), h.unstaffed()); trouble != "" && v.State.Moving() {
 		v.Notices = append(v.Notices, trouble)

@@ -15,6 +15,8 @@ type Refusal struct {
 	Model string // the spec
 	Cause string
 	Fix   string
+	// Own is set if it is this conversation that was refused, so that others may go on.
+	Own bool
 }
 
 func (r *Refusal) Error() string { return fmt.Sprintf("%s: %s. %s", r.Model, r.Cause, r.Fix) }

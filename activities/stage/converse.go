@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"baton/activities/agent"
@@ -90,8 +91,13 @@ func (c *conversation) conclude(ctx context.Context, last board.Entry, err error
 	result := board.Result{Outcome: board.Outcome{Kind: board.Passed}, Handoff: last.Handoff, Review: last.Review}
 	for _, e := range c.journal.Entries {
 		c.refused = append(c.refused, e.Hosts...)
+		if e.Message != 0 || e.Tool == modes.Handoff && strings.HasPrefix(e.Text, tools.Answered) {
+			result.Told = append(result.Told, board.Clip(e.Text, 4000))
+		}
 	}
-	if refusal, ok := errors.AsType[*llm.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*llm.Refusal](err); ok && refusal.Own {
+		err = agent.Stuck(refusal.Error())
+	} else if ok {
 		if err := c.hub.Trouble(ctx, c.a.Board, refusal.Error()); err != nil {
 			return result, err
 		}
@@ -137,7 +143,7 @@ func (c *conversation) admit(ctx context.Context) error {
 		return pause{*admission.Yield}
 	}
 	c.Grants = admission.Grants
-	if err := c.withinLimits(ctx, admission.Limits); err != nil || c.gate.SubAgent { // messages are for the stage's own worker
+	if err := c.withinLimits(ctx, admission.Limits); err != nil || !c.hears() {
 		return err
 	}
 	for _, m := range admission.Messages {

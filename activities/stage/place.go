@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"baton/activities/git"
@@ -25,6 +27,7 @@ type place struct {
 	bench    project.Bench
 	space    *git.Workspace
 	name     string // of the lease, and of the group of commands
+	head     string // as leased
 	readOnly bool
 	show     func(output string)
 
@@ -41,7 +44,7 @@ func (r *Runner) lease(ctx context.Context, site Site, bench project.Bench, name
 	if err != nil {
 		return nil, err
 	}
-	p := &place{Site: site, machine: machine, sandbox: r.Sandbox, bench: bench, space: space, name: name, touched: space.Resumed, show: func(string) {}}
+	p := &place{Site: site, machine: machine, sandbox: r.Sandbox, bench: bench, space: space, name: name, head: work.Head, touched: space.Resumed, show: func(string) {}}
 	if !space.Resumed {
 		err = r.Sandbox.Release(name) // whatever ran under this name, it was in another folder
 	}
@@ -113,13 +116,24 @@ func runOf(script string, r sandbox.Result) board.Run {
 	return run
 }
 
+// onlyInstalls matches the set-up commands whose result depends only on manifests and lock files.
+var onlyInstalls = sync.OnceValue(func() *regexp.Regexp {
+	const install = `(cd \S+|(npm|pnpm|yarn|bun) (ci|install)|yarn|uv sync|(poetry|bundle|composer) install|go mod download|cargo fetch|mix deps.get|` +
+		`python3? -m venv \S+|\S*pip3? install -r \S+)( +-\S+)*`
+	return regexp.MustCompile(`^\s*` + install + `(\s*&&\s*` + install + `)*\s*$`)
+})
+
 // prepare copies in the user's files, and runs the set-up command if the workspace needs it.
 // It returns that run only if it failed.
 func (p *place) prepare(ctx context.Context) (failed []board.Run, err error) {
 	if err := p.copyIn(ctx); err != nil || p.Setup == "" {
 		return nil, err
 	}
-	if needed, err := p.space.NeedsSetup(ctx, p.Setup); err != nil || !needed {
+	key := p.Setup
+	if !onlyInstalls().MatchString(p.Setup) {
+		key += "\x00" + p.head // it may build from any file, so what it made of other code is stale
+	}
+	if needed, err := p.space.NeedsSetup(ctx, key); err != nil || !needed {
 		return nil, err
 	}
 	wasReadOnly := p.readOnly
@@ -128,7 +142,7 @@ func (p *place) prepare(ctx context.Context) (failed []board.Run, err error) {
 	if p.readOnly = wasReadOnly; err != nil || !run.OK() {
 		return []board.Run{run}, err
 	}
-	return nil, p.space.MarkSetup(ctx, p.Setup)
+	return nil, p.space.MarkSetup(ctx, key)
 }
 
 // copyIn adds the files that the user's config lists, and keeps them out of every commit.

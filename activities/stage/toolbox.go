@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"baton/activities/tools"
@@ -65,9 +66,12 @@ func (c *conversation) tracked(ctx context.Context) ([]string, error) {
 	return c.listed.files, nil
 }
 
+// hears reports whether the user's messages are for this worker: a reviewer could not act on them.
+func (c *conversation) hears() bool { return !c.gate.SubAgent && c.a.Stage.Kind == board.StageWork }
+
 func (c *conversation) unread(ctx context.Context) (bool, error) {
 	admission, err := c.hub.Admit(ctx, c.a.Claim)
-	return len(admission.Messages) > 0 && !c.gate.SubAgent, err
+	return len(admission.Messages) > 0 && c.hears(), err
 }
 
 // delegated is all that the stage has delegated, or nil.
@@ -77,6 +81,9 @@ func (c *conversation) delegated() *board.Delegation {
 }
 
 func (c *conversation) vet(ctx context.Context, next board.Delegation) (board.Delegation, error) {
+	if c.gate.Unsandboxed && slices.ContainsFunc(next.Tasks, func(t board.Task) bool { return t.Check != "" }) {
+		return next, tools.Mistake("This machine has no sandbox, so no command of yours may run unasked. Leave the tasks' checks out.")
+	}
 	var soFar board.Delegation
 	if d := c.delegated(); d != nil {
 		soFar = *d

@@ -41,6 +41,9 @@ func (e Ending) Handoff() Tool {
 	})
 }
 
+// Answered starts the result of a question that the user has answered.
+const Answered = "The user answers: "
+
 // question waits for the user, whose answer becomes the call's result.
 func (e Ending) question(ctx context.Context, key string, h board.Handoff) (board.Entry, error) {
 	ask := board.Ask{Key: key, Kind: board.AskQuestion, Text: h.Summary}
@@ -51,7 +54,7 @@ func (e Ending) question(ctx context.Context, key string, h board.Handoff) (boar
 	if !answer.Yes && answer.Text == "" {
 		return board.Entry{Text: "The user leaves it to you. Decide, and note the assumption in your handoff."}, err
 	}
-	return board.Entry{Text: "The user answers: " + cmp.Or(answer.Text, "Yes.")}, err
+	return board.Entry{Text: Answered + cmp.Or(answer.Text, "Yes.")}, err
 }
 
 // attentive keeps a stage from ending before its worker has read the user's message.
@@ -77,6 +80,10 @@ func (e Ending) Review() Tool {
 			case f.Confidence < 0 || f.Confidence > 1:
 				return board.Entry{}, Mistakef("Finding %d: confidence must be from 0 to 1.", i+1)
 			}
+		}
+		// A custom mode may both write and end its stage this way.
+		if why, err := e.Doubt(ctx, board.Handoff{Outcome: board.ClaimDone}); why != "" || err != nil {
+			return board.Entry{Denied: true, Text: why}, err
 		}
 		r = r.Ranked()
 		return board.Entry{Text: "Verdict: " + string(r.Verdict()) + ".", Review: &r}, e.attentive(ctx)

@@ -57,3 +57,15 @@ func (s *Store) StagesOf(ctx context.Context, runner string) (ids []board.StageI
 	err = s.read(ctx).Raw("SELECT board, task, n FROM stages WHERE ended = 0 AND runner = ?", runner).Scan(&ids).Error
 	return ids, err
 }
+
+// LatestStages gives, for each running task of a board, the number of the last stage that was begun.
+func (s *Store) LatestStages(ctx context.Context, id string) (map[string]int, error) {
+	var rows []board.StageID
+	err := s.read(ctx).Raw(`SELECT id AS task, (SELECT coalesce(max(n), 0) FROM stages WHERE board = tasks.board AND task = tasks.id) AS n
+		FROM tasks WHERE board = ? AND state = 'running'`, id).Scan(&rows).Error
+	latest := make(map[string]int, len(rows))
+	for _, row := range rows {
+		latest[row.Task] = row.N
+	}
+	return latest, err
+}

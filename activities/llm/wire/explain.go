@@ -52,7 +52,7 @@ func (e Endpoint) Explain(err error) error {
 	case errors.Is(err, llm.ErrOverflow):
 		return err
 	case errors.Is(err, ErrFiltered):
-		return e.refuse(err.Error(), "Reword the task, or use another model")
+		return e.refuseOwn(err.Error(), "Reword the task, or use another model")
 	case untrusted || errors.Is(err, http.ErrSchemeMismatch):
 		return e.refuse(err.Error(), "Check the base URL, or name your certificate authority in SSL_CERT_FILE")
 	case unreachable:
@@ -80,11 +80,15 @@ func (e Endpoint) explainFailure(f *Failure) error {
 	case f.Status != 0 && f.Status < 400:
 		return e.refuse("the server did not answer with a stream: "+said, "Check that "+e.BaseURL+" is the API's base URL")
 	}
-	return e.refuse("the request was rejected: "+said, "Check the model's settings, or use another model")
+	return e.refuseOwn("the request was rejected: "+said, "Check the model's settings, or use another model")
 }
 
 func (e Endpoint) refuse(cause, fix string) error {
 	return &llm.Refusal{Model: e.Spec, Cause: e.clean(cause), Fix: fix}
+}
+
+func (e Endpoint) refuseOwn(cause, fix string) error {
+	return &llm.Refusal{Model: e.Spec, Cause: e.clean(cause), Fix: fix, Own: true}
 }
 
 // clean makes a server's words fit to show: one short line, with no key and no terminal codes.

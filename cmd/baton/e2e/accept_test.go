@@ -77,6 +77,9 @@ func TestAFailedTaskIsMendedByHandAndTheUsersCommitsAreBroughtIn(t *testing.T) {
 	w.commit()
 	w.ok("sync", "b")
 	assert.Equal(t, 1, w.run("resume", "b").code)
+	assert.Equal(t, "board", w.show("b", "README.md"), "a worker's merge of the user's commits needs their yes")
+	w.ok("approve", "b")
+	assert.Equal(t, 1, w.run("resume", "b").code)
 	assert.Equal(t, "both", w.show("b", "README.md"))
 	w.git("merge-base", "--is-ancestor", "main", "baton/b")
 

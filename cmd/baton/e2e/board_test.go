@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -144,14 +145,73 @@ func TestATestFirstPlanGoesRedAndMustEndGreen(t *testing.T) {
 	assert.False(t, w.awaitBoard("b", board.Done).Red)
 }
 
-func TestSetupRunsOnceAWorkspaceAndIsNeverCommitted(t *testing.T) {
+func TestInstallingRunsOnceAWorkspace(t *testing.T) {
 	w := newWorld(t, diligent)
-	w.ok("run", "--id", "b", "--parallel", "1", w.plan(`setup: mkdir -p node_modules && echo once >> node_modules/log
+	npm := w.write("../bin/npm", "#!/bin/sh\nmkdir -p node_modules && echo once >> node_modules/log\n")
+	w.env = append(w.env, "PATH="+filepath.Dir(npm)+":"+os.Getenv("PATH"))
+	w.ok("run", "--id", "b", "--parallel", "1", w.plan(`setup: npm ci --silent
 check: test "$(cat node_modules/log)" = once
 tasks: [{id: a, run: cp node_modules/log a.txt}, {id: b, run: cp node_modules/log b.txt, needs: [a]}]`))
 
 	assert.Equal(t, "once", w.show("b", "b.txt"))
 	assert.Equal(t, "README.md\na.txt\nb.txt", w.git("ls-tree", "--name-only", "baton/b"))
+}
+
+func TestWhatSetupBuildsIsNeverStaleAndNeverCommitted(t *testing.T) {
+	w := newWorld(t, diligent)
+	w.write(".gitignore", "dist\n")
+	w.write("src.txt", "good")
+	w.commit()
+	assert.Equal(t, 1, w.run("run", "--id", "b", w.plan(`setup: mkdir dist && cp src.txt dist && echo x | tee unignored >> README.md
+check: grep good dist/src.txt
+tasks: [{id: fine, run: cp unignored a.txt}, {id: breaks, run: echo bad > src.txt, needs: [fine]}]`)).code)
+
+	assert.Equal(t, map[string]board.State{"fine": board.Done, "breaks": board.Failed}, statesOf(w.view("b")))
+	assert.Equal(t, "a.txt", w.git("diff", "--name-only", "main", "baton/b"))
+}
+
+func TestARetryDoesNotForgetAConflict(t *testing.T) {
+	w := newWorld(t, together(2, func(_ context.Context, r scripted.Request) scripted.Reply {
+		if strings.Contains(r.Messages[0].Text, "Your job now") {
+			return handoff("done")
+		}
+		return r.Step(writeFile("list.txt", r.Task+"\n"), handoff("done"))
+	}))
+	assert.Equal(t, 1, w.run("run", "--id", "b", "--no-review", w.plan("tasks: [{id: x, title: X}, {id: y, title: Y}]")).code)
+	w.ok("retry", "b")
+	assert.Equal(t, 1, w.run("resume", "b").code)
+	assert.NotContains(t, w.show("b", "list.txt"), "<<<")
+}
+
+func TestAMessageSentDuringReviewReachesACoder(t *testing.T) {
+	l := newLatch()
+	w := newWorld(t, func(ctx context.Context, r scripted.Request) scripted.Reply {
+		if r.Mode == "reviewer" {
+			l.hold(ctx)
+		} else if strings.Contains(r.Text(), "Shout it") {
+			return r.Step(writeFile("a.txt", "A!"), handoff("done"))
+		}
+		return diligent(ctx, r)
+	})
+	run := w.start("run", "--id", "b", w.plan("tasks: [{id: a, title: A}]"))
+	w.reaches(l)
+	w.ok("tell", "b", "a", "Shout it")
+	l.open()
+	run.ok()
+	assert.Equal(t, "A!", w.show("b", "a.txt"))
+	assert.Contains(t, w.opening("a", "reviewer"), "Shout it")
+}
+
+func TestOneRejectedConversationFailsOnlyItsTask(t *testing.T) {
+	w := newWorld(t, func(ctx context.Context, r scripted.Request) scripted.Reply {
+		if r.Task == "odd" {
+			return scripted.Reply{Status: 400, Error: "that prompt is not allowed"}
+		}
+		return diligent(ctx, r)
+	})
+	assert.Equal(t, 1, w.run("run", "--id", "b", "--parallel", "1", w.plan("tasks: [{id: odd, title: Odd}, {id: a, title: A}]")).code)
+	assert.Equal(t, []string{"a"}, w.landed("b"))
+	assert.Contains(t, w.task("b", "odd").Card.Reason, "that prompt is not allowed")
 }
 
 func TestAGoalIsPlannedConfirmedReplannedAndValidated(t *testing.T) {
@@ -167,7 +227,7 @@ func TestAGoalIsPlannedConfirmedReplannedAndValidated(t *testing.T) {
 		case "hard":
 			return handoff("failed")
 		case "_replan-1":
-			return r.Step(delegate([]string{"hard"}), delegate([]string{"hard"}, newTask("half"), args{"id": "last", "needs": []string{"half"}}), handoff("done"))
+			return r.Step(delegate([]string{"hard"}), delegate(nil, args{"id": "last", "mode": "architect"}), delegate([]string{"hard"}, newTask("half"), args{"id": "last", "needs": []string{"half"}}), handoff("done"))
 		case "_validate-1":
 			return r.Step(delegate(nil, newTask("missing")), handoff("done"))
 		case "_validate-2":
@@ -186,6 +246,7 @@ func TestAGoalIsPlannedConfirmedReplannedAndValidated(t *testing.T) {
 	assert.ElementsMatch(t, []string{"easy", "half", "last", "missing"}, w.landed("b"))
 	assert.Contains(t, w.opening("_replan-1", ""), "the worker gave up")
 	assert.Contains(t, w.requests("_replan-1", "")[1].Text(), `"last" still needs "hard"`)
+	assert.Contains(t, w.lastSeen("_replan-1", ""), "cannot become read-only")
 	assert.Contains(t, w.ok("report", "b"), board.Dropped)
 }
 

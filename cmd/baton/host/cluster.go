@@ -94,6 +94,7 @@ func (p *process) reachOut(paths config.Paths, local *settings) (secure net.List
 		return nil, nil
 	}
 	p.Cluster, p.Idle = hub.Cluster{Temporal: c.Temporal}, c.Slots == 0
+	p.AllBoards = true // the stages of a dormant board would sit in the runners' slots
 	if c.TemporalUI != "" {
 		p.Cluster.WorkflowURL = strings.TrimSuffix(c.TemporalUI, "/") + "/namespaces/" + url.PathEscape(p.temporal.Namespace) + "/workflows/"
 	}
