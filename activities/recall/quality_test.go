@@ -162,4 +162,5 @@ func BenchmarkStandardLibrary(b *testing.B) {
 	measure("Update", change, index)
 	measure("Search", func() { index("") }, func(question string) { r.search(question, "") })
 	measure("Assemble", func() { index("") }, assemble)
+	measure("TooShortToSearch", func() { r.Assemble(b.Context(), r.request("Tidy."), Settings{}) }, func(string) { r.Assemble(b.Context(), r.request("Tidy."), Settings{}) })
 }
