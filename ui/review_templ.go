@@ -120,7 +120,7 @@ func reviewList(repo string, reviews []board.Summary, pages paging) templ.Compon
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = field("Commits", "A range, or one commit. A reviewer reads them; nothing is run or changed.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = field("Commits", "A range, or one commit. A reviewer reads them, and changes nothing.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

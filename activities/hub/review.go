@@ -50,7 +50,7 @@ func (h *Hub) draftReview(ctx context.Context, r board.ReviewRequest) (d draft, 
 	return d, work, err
 }
 
-// staffReview settles the rules. They have no set-up and no check: a review runs none of the code that it judges.
+// staffReview settles the rules. They have no set-up and no check, as the code under review may be a stranger's.
 func (h *Hub) staffReview(d *draft, r board.ReviewRequest) error {
 	config, err := h.Configure(d.checkout.Root)
 	if err != nil {
@@ -62,7 +62,7 @@ func (h *Hub) staffReview(d *draft, r board.ReviewRequest) error {
 	return cmp.Or(h.staffReviewer(d, config.Rules, r.Model), d.Limits.Validate())
 }
 
-// StartReview has a reviewer judge a range. Its instructions come from the range's start, so the change cannot write its own.
+// StartReview has a reviewer judge a range. The repository's instructions are read from the range's start, not from the change.
 func (h *Hub) StartReview(ctx context.Context, r board.ReviewRequest) (board.Summary, error) {
 	d, work, err := h.draftReview(ctx, r)
 	if err != nil {

@@ -34,7 +34,7 @@ func reviewCommand(a *app) *cobra.Command {
 		Use:   "review {RANGE | --id NAME}",
 		Short: "Have a reviewer judge commits, and print its findings and the verdict",
 		Long: `Have a reviewer judge the commits in RANGE: main..topic is what topic has changed since
-the two parted, and a single commit is its own change. Nothing is run, and nothing is changed.
+the two parted, and a single commit is its own change. No check is run, and nothing is changed.
 
 The exit status is 0 only if the verdict is ship. With --id and no RANGE, an earlier review
 is carried on or shown again, and nothing is bought twice.`,

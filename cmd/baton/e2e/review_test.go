@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -98,4 +99,21 @@ func TestReviewRefusesWhatItCannotJudge(t *testing.T) {
 		assert.Contains(t, got.stderr, why)
 	}
 	assert.Empty(t, w.requests("", ""))
+}
+
+func TestAReviewWithNoVerdictIsNeverClean(t *testing.T) {
+	var working atomic.Bool
+	w := newWorld(t, func(context.Context, scripted.Request) scripted.Reply {
+		if working.Load() {
+			return ship()
+		}
+		return scripted.Reply{Text: "Looks fine."}
+	})
+	got := w.run("review", "HEAD", "--id", "r", "--sarif")
+	assert.Equal(t, 1, got.code)
+	assert.Empty(t, got.stdout)
+	assert.Contains(t, got.stderr, "baton retry r review")
+	working.Store(true)
+	w.ok("retry", "r")
+	assert.Contains(t, w.ok("review", "--id", "r", "--sarif"), `"results": []`)
 }

@@ -45,10 +45,12 @@ func (w *world) course() (calls []string) {
 	return calls
 }
 
+func counting(_ context.Context, r scripted.Request) scripted.Reply {
+	return r.Step(runCommand("seq 5000; ls"), scripted.Reply{Text: "Counted. [DONE:1] [DONE:2]"})
+}
+
 func TestAChatIsRouted(t *testing.T) {
-	w := newWorld(t, routed(func(_ context.Context, r scripted.Request) scripted.Reply {
-		return r.Step(runCommand("seq 5000; ls"), scripted.Reply{Text: "Counted. [DONE:1] [DONE:2]"})
-	}))
+	w := newWorld(t, routed(counting))
 	w.config(roles)
 	got := w.run("chat", "--mode", "build", "--id", "c", "Count.")
 	require.Zero(t, got.code, got.stderr)
