@@ -27,10 +27,11 @@ func (c *conversation) selfTools() []tools.Tool {
 }
 
 // versions runs outside the workspace, where no file of the repository's can choose what a version manager starts.
+// Java first echoes variables that it has "Picked up", which may hold secrets.
 const versions = `cd / && uname -sr && df -h "$TMPDIR" | tail -n 1 | awk '{print "Free for scratch files: " $4}'
 for tool in git go node npm python3 cargo rustc ruby java dotnet cc make; do
   case $tool in go) flag=version ;; java) flag=-version ;; *) flag=--version ;; esac
-  if command -v $tool >/dev/null; then echo "$tool: $($tool $flag 2>&1 | head -n 1)"; else missing="$missing $tool"; fi
+  if command -v $tool >/dev/null; then echo "$tool: $($tool $flag 2>&1 | grep -v "Picked up " | head -n 1)"; else missing="$missing $tool"; fi
 done
 echo "Not on the PATH:${missing:- none}"`
 
