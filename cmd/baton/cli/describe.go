@@ -64,9 +64,13 @@ func figures(v board.View) []string {
 }
 
 func headline(v board.View) []console.Line {
+	where := "branch " + v.Branch
+	if v.Kind == board.KindReview {
+		where = "a review: baton review --id " + v.ID
+	}
 	lines := []console.Line{{
 		console.Bold.Of("Board " + v.ID + ": "), stateStyle(v.State).Of(standing(v.Summary)),
-		console.Plain.Of(" · " + strings.Join(append(figures(v), "branch "+v.Branch), " · ")),
+		console.Plain.Of(" · " + strings.Join(append(figures(v), where), " · ")),
 	}}
 	if v.Reason != "" && !v.State.Final() && !v.State.Moving() {
 		lines = append(lines, console.Line{console.Plain.Of(v.Reason)})

@@ -51,7 +51,7 @@ func Work(ctx context.Context, paths config.Paths, o cli.WorkOptions) error {
 		return refusal(err)
 	}
 	hub := &remote.Client{Link: link, Projects: &project.Shelf{Dir: filepath.Join(dir, projectsDir)}}
-	runner := &stage.Runner{Hub: hub, Projects: hub.Projects, Sandbox: box, Machine: local.machine}
+	runner := &stage.Runner{Hub: hub, Projects: hub.Projects, Sandbox: box, Machine: local.machineElsewhere}
 	self := func() board.Presence {
 		p := presence(name, o.Slots)
 		p.Draining = hub.Draining.Load()
