@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"baton/activities/agent"
 	"baton/activities/tools"
@@ -56,11 +57,11 @@ func said(entries []board.Entry) string {
 	for _, e := range slices.Backward(entries) {
 		switch {
 		case e.Review != nil:
-			text := fmt.Sprintf("Verdict: %s. %s", e.Review.Verdict(), e.Review.Summary)
-			for _, f := range e.Review.Findings {
-				text += fmt.Sprintf("\n- %s %s at %s:%d: %s", f.Priority, f.Kind, f.File, f.Line, f.Issue)
+			lines := []string{fmt.Sprintf("Verdict: %s. %s", e.Review.Verdict(), e.Review.Summary)}
+			for i, f := range e.Review.Findings {
+				lines = append(lines, f.Numbered(i+1))
 			}
-			return text
+			return strings.Join(lines, "\n")
 		case e.Kind == board.EntryReply:
 			return cmp.Or(e.Text, "(nothing)")
 		}
