@@ -99,11 +99,12 @@ func fixTask(id, commit string, findings []Finding) Task {
 
 // Numbered is the finding as an item of a list, for a worker to read.
 func (f Finding) Numbered(n int) string {
-	text := fmt.Sprintf("\n%d. %s %s at %s (confidence %.2g): %s\n", n, f.Priority, f.Kind, f.Place(), f.Confidence, f.Issue)
+	var text strings.Builder
+	fmt.Fprintf(&text, "\n%d. %s %s at %s (confidence %.2g): %s\n", n, f.Priority, f.Kind, f.Place(), f.Confidence, f.Issue)
 	for _, part := range f.Details() {
-		text += fmt.Sprintf("   %s: %s\n", part[0], part[1])
+		fmt.Fprintf(&text, "   %s: %s\n", part[0], part[1])
 	}
-	return text
+	return text.String()
 }
 
 // Details are the optional parts that the finding has, each a label and its text.

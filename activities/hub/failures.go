@@ -19,13 +19,14 @@ func (h *Hub) assignFailures(ctx context.Context, e *errand) error {
 	}
 	stages, err := h.Store.Failures(ctx, e.board.Project, recentFailures)
 	for _, s := range stages {
-		text := fmt.Sprintf("%s, board %s, task %s, %s stage: %s. %s\n", s.Ended.UTC().Format(time.DateTime+" MST"), s.Board, s.Task, s.Kind, s.Result.Outcome.Kind.Words(), s.Result.Reason)
+		var text strings.Builder
+		fmt.Fprintf(&text, "%s, board %s, task %s, %s stage: %s. %s\n", s.Ended.UTC().Format(time.DateTime+" MST"), s.Board, s.Task, s.Kind, s.Result.Outcome.Kind.Words(), s.Result.Reason)
 		for _, flag := range s.Result.Flags {
 			if flag.Kind == board.FlagHost {
-				text += flag.Text + "\n"
+				fmt.Fprintln(&text, flag.Text)
 			}
 		}
-		e.Failures = append(e.Failures, board.Clip(strings.TrimSpace(text+outputs(s.Result.Runs)), failureBudget))
+		e.Failures = append(e.Failures, board.Clip(strings.TrimSpace(text.String()+outputs(s.Result.Runs)), failureBudget))
 	}
 	return err
 }

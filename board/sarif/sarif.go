@@ -104,11 +104,11 @@ func level(f board.Finding) string {
 var plain = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func text(f board.Finding) string {
-	text := cmp.Or(f.Issue, f.Kind)
+	parts := []string{cmp.Or(f.Issue, f.Kind)}
 	for _, part := range f.Details() {
-		text += "\n\n" + part[0] + ": " + part[1]
+		parts = append(parts, part[0]+": "+part[1])
 	}
-	return plain.Replace(text)
+	return plain.Replace(strings.Join(parts, "\n\n"))
 }
 
 // locate puts a finding about a whole file on its first line, since viewers want one.
