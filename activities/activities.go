@@ -45,8 +45,11 @@ func (s *Set) Stop() {
 	s.running.Wait()
 }
 
-// RegisterHub adds what workflows ask of the hub.
-func (s *Set) RegisterHub(w worker.ActivityRegistry, h *hub.Hub) {
+// RegisterHub adds what workflows ask of the hub. Its own runner stops stages, which must not
+// wait for a slot; a runner elsewhere learns of that when it next checks in.
+func (s *Set) RegisterHub(w worker.ActivityRegistry, h *hub.Hub, r *stage.Runner) {
+	add(s, w, contract.StopStage, r.Stop)
+	add(s, w, contract.StopTest, void(r.StopTest))
 	add(s, w, contract.LoadBoard, h.LoadBoard)
 	add(s, w, contract.PublishBoard, void(h.PublishBoard))
 	add(s, w, contract.IsRed, h.IsRed)
@@ -65,8 +68,6 @@ func (s *Set) RegisterHub(w worker.ActivityRegistry, h *hub.Hub) {
 // RegisterRunner adds what workflows ask of a runner.
 func (s *Set) RegisterRunner(w worker.ActivityRegistry, r *stage.Runner) {
 	add(s, w, contract.RunStage, r.Run)
-	add(s, w, contract.StopStage, r.Stop)
-	add(s, w, contract.StopTest, void(r.StopTest))
 	add(s, w, contract.TestMerge, finite(r.TestMerge))
 }
 

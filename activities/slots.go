@@ -32,8 +32,6 @@ func NewSlots(runner string, size int) *Slots {
 func (s *Set) RegisterShared(w worker.ActivityRegistry, r *stage.Runner, slots *Slots) {
 	add(s, w, contract.RunStage, inSlot(slots, true, slots.signed(r.Run)))
 	add(s, w, contract.TestMerge, inSlot(slots, true, finite(r.TestMerge)))
-	add(s, w, contract.StopStage, r.Stop)
-	add(s, w, contract.StopTest, void(r.StopTest))
 }
 
 // RegisterOwn adds the activity of the runner's own queue. It turns an offer down if no slot is free.
@@ -45,7 +43,7 @@ func (s *Set) RegisterOwn(w worker.ActivityRegistry, r *stage.Runner, slots *Slo
 func (s *Slots) signed(run operation[contract.StageInput, board.Outcome]) operation[contract.StageInput, board.Outcome] {
 	return func(ctx context.Context, in contract.StageInput) (board.Outcome, error) {
 		outcome, err := run(ctx, in)
-		if outcome.Kind != board.Yielded { // a runner that is draining wants no more
+		if outcome.Kind != board.Yielded { // it may be draining
 			outcome.Queue = s.Queue
 		}
 		return outcome, err

@@ -20,9 +20,9 @@ var sections = []section{
 	{"Inbox", "/", "inbox", "i"},
 	{"Chats", chatsPath, "message-square", "c"},
 	{"Backlog", "/backlog", "list-todo", "b"},
+	{"Reviews", reviewsPath, "eye", "v"},
 	{"Record", "/record", "scroll-text", "r"},
-	{"Memory", "/memory", "file-text", "n"},
-	{"Reviews", reviewsPath, "eye", "r"},
+	{"Memory", "/memory", "file-text", "y"},
 	{"Modes", "/modes", "shield", "m"},
 	{"Settings", "/settings", "settings", "s"},
 }

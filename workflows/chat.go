@@ -42,7 +42,7 @@ func (c *chatRun) next(ctx workflow.Context) (turn contract.Turn, err error) {
 func (c *chatRun) take(ctx workflow.Context, turn contract.Turn) error {
 	outcome, err := c.work(ctx, turn)
 	if err == nil && outcome.Kind == "" {
-		err = start(ctx, contract.StageQueue, contract.StopStage, turn.StageInput).Get(ctx, &outcome)
+		err = onHub(ctx, contract.StopStage, turn.StageInput, &outcome)
 	}
 	if err != nil {
 		return err

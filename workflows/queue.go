@@ -86,7 +86,7 @@ func (q *queueRun) receive(ctx workflow.Context) {
 func (q *queueRun) abandon(ctx workflow.Context) {
 	q.cancelTest()
 	q.testing = nil
-	_ = start(ctx, contract.StageQueue, contract.StopTest, q.Board).Get(ctx, nil) // the next test ends them too
+	_ = onHub(ctx, contract.StopTest, q.Board, nil) // the next test ends them too
 }
 
 // land tries the next batch.

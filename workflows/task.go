@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"cmp"
+
 	"time"
 
 	"go.temporal.io/sdk/workflow"
@@ -24,6 +26,8 @@ func Task(ctx workflow.Context, in contract.TaskInput) error {
 type taskRun struct {
 	contract.TaskInput
 	slots, stops, verdicts, resends workflow.ReceiveChannel
+
+	runner string // the queue of the one that had the last stage, where there are several
 }
 
 // stopping stays true once a stop has come: the signal stays in its channel to the end.
@@ -75,22 +79,30 @@ func (t *taskRun) advance(ctx workflow.Context) error {
 	return nil
 }
 
+// stage offers the present stage to the runner that has the task's workspace, and then to any.
 func (t *taskRun) stage(ctx workflow.Context) (outcome board.Outcome, err error) {
 	p := t.Progress
 	in := contract.StageInput{StageID: board.StageID{Board: t.Board, Task: t.Task, N: p.N}, Kind: p.Stage, Mode: p.Mode, Cause: p.Cause, Work: p.Work}
-	if !t.stopping() {
-		stageCtx, cancel := workflow.WithCancel(ctx)
-		running := start(stageCtx, contract.StageQueue, contract.RunStage, in)
+	stageCtx, cancel := workflow.WithCancel(ctx)
+	for !t.stopping() {
+		preferred, begin := t.runner, start
+		if t.runner = ""; preferred != "" {
+			begin = offer
+		}
+		running := begin(stageCtx, cmp.Or(preferred, contract.StageQueue), contract.RunStage, in)
 		if err := workflow.Await(ctx, func() bool { return running.IsReady() || t.stopping() }); err != nil {
 			return outcome, err
 		}
-		if running.IsReady() {
-			err = running.Get(ctx, &outcome)
+		if !running.IsReady() {
+			break
+		}
+		if err = running.Get(ctx, &outcome); err == nil || preferred == "" {
+			t.runner = outcome.Queue
 			return outcome, err
 		}
-		cancel()
 	}
-	err = start(ctx, contract.StageQueue, contract.StopStage, in).Get(ctx, &outcome)
+	cancel()
+	err = onHub(ctx, contract.StopStage, in, &outcome)
 	return outcome, err
 }
 

@@ -31,6 +31,8 @@ func Register(r interface {
 // refusal is marked as not worth retrying.
 var untilItWorks = &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumInterval: 10 * time.Second}
 
+const noLimit = 365 * 24 * time.Hour
+
 // local runs a quick activity inside the workflow task. A crash can undo its result but not its effect.
 func local(ctx workflow.Context, name string, in, out any) error {
 	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{StartToCloseTimeout: 10 * time.Minute, RetryPolicy: untilItWorks})
@@ -46,9 +48,20 @@ func onHub(ctx workflow.Context, name string, in, out any) error {
 func start(ctx workflow.Context, queue, name string, in any) workflow.Future {
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		TaskQueue:           queue,
-		StartToCloseTimeout: 365 * 24 * time.Hour,
+		StartToCloseTimeout: noLimit,
 		HeartbeatTimeout:    contract.HeartbeatTimeout,
 		RetryPolicy:         untilItWorks,
+	}), name, in)
+}
+
+// offer is start for a queue that one runner polls: it fails soon, and once, if that runner is full or gone.
+func offer(ctx workflow.Context, queue, name string, in any) workflow.Future {
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		TaskQueue:              queue,
+		ScheduleToStartTimeout: 2 * time.Second,
+		StartToCloseTimeout:    noLimit,
+		HeartbeatTimeout:       contract.HeartbeatTimeout,
+		RetryPolicy:            &temporal.RetryPolicy{MaximumAttempts: 1},
 	}), name, in)
 }
 

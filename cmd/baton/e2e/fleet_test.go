@@ -142,6 +142,23 @@ func TestAConversationGoesOnAsEachRunnerAndTheHubAreLostInTurn(t *testing.T) {
 	}
 }
 
+func TestCancelReachesAFullRunner(t *testing.T) {
+	f := newFleet(t, diligent)
+	f.addRunner("one", 1)
+	f.ok("run", "--id", "b", "--detach", f.plan("tasks: [{id: a, run: sleep 600}, {id: b, run: sleep 600}]"))
+	busy := func() int {
+		listed, err := f.api().Fleet(f.ctx())
+		require.NoError(t, err)
+		return len(listed.Runners[0].Leases)
+	}
+	f.until("the runner is full", func() bool { return busy() == 1 })
+	v := f.view("b")
+	assert.ElementsMatch(t, []string{"running its command", "waiting for a runner"}, []string{v.Tasks[0].Reason, v.Tasks[1].Reason})
+	f.ok("cancel", "b")
+	assert.Equal(t, board.Cancelled, f.view("b").State)
+	f.until("the runner has let go", func() bool { return busy() == 0 })
+}
+
 // history is what Temporal holds of a workflow, with its payloads decoded.
 func (f *fleet) history(workflow string) string {
 	out, err := exec.Command("temporal", "workflow", "show", "--address", f.temporal, "-w", workflow, "-o", "json").Output()
@@ -157,6 +174,11 @@ func TestARunnerTokenOnlyWorksAndCanBeRevoked(t *testing.T) {
 	f.addRunner("one", 1)
 	f.addRunner("two", 1)
 	assert.Equal(t, 1, f.run("run", "--id", "b", "--approve", "each", f.plan("tasks: [{id: a, title: A, check: 'true'}]")).code)
+
+	stages := f.task("b", "a").Stages
+	for _, s := range stages {
+		assert.Equal(t, stages[0].Runner, s.Runner, "a task stays where its workspace is")
+	}
 
 	post := func(path, version, body string) (int, string) {
 		req, err := http.NewRequestWithContext(f.ctx(), http.MethodPost, f.address().URL+path, strings.NewReader(body))

@@ -166,7 +166,7 @@ func (p *process) work(ctx context.Context, runner *stage.Runner) error {
 	p.onClose(func() error { set.Stop(); return nil })
 	boards := worker.New(p.temporal.Client, contract.HubQueue, p.temporal.WorkerOptions())
 	workflows.Register(boards)
-	set.RegisterHub(boards, p.Hub)
+	set.RegisterHub(boards, p.Hub, runner)
 	workers, err := p.stageWorkers(ctx, set, runner)
 	if err != nil {
 		return err
