@@ -10,6 +10,9 @@ import (
 	"net/http"
 	"os/exec"
 	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"baton/activities/llm/scripted"
 )
@@ -117,4 +120,8 @@ func answerAsGemini(w http.ResponseWriter, r *http.Request, reply scripted.Reply
 		data = fmt.Appendf(nil, "data: %s\n\n", data)
 	}
 	_, _ = w.Write(data)
+}
+
+func TestAgentsAreOnThePath(t *testing.T) {
+	require.Greater(t, len(outsiders), 1, "no real agent was found; .ci/agents installs them")
 }
