@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/worker"
 
 	"baton/activities/contract"
@@ -61,6 +62,11 @@ func inSlot[In, Out any](s *Slots, wait bool, op operation[In, Out]) operation[I
 			return out, ctx.Err()
 		}
 		defer s.free()
+		// A runner that was frozen or cut off can be handed an attempt that has long since timed
+		// out. Beginning it would fence out the runner that has the stage now.
+		if err := activity.GetClient(ctx).RecordActivityHeartbeat(ctx, activity.GetInfo(ctx).TaskToken); err != nil {
+			return out, err
+		}
 		return op(ctx, in)
 	}
 }

@@ -20,7 +20,8 @@ const (
 func RunnerQueue(runner string) string { return StageQueue + "/" + runner }
 
 // HeartbeatTimeout is how long an activity may be silent before it is given to another runner.
-const HeartbeatTimeout = 20 * time.Second
+// A takeover can take twice this: the last poll of a runner that was cut off may win the retry.
+const HeartbeatTimeout = 12 * time.Second
 
 // Workflow types.
 const (

@@ -181,6 +181,15 @@ func (c Checkout) Files(ctx context.Context) ([]string, error) {
 	return slices.Compact(files), err
 }
 
+// Holds reports whether some branch or tag of the user's keeps a commit alive.
+func (c Checkout) Holds(ctx context.Context, commit string) bool {
+	if checkIDs(commit) != nil {
+		return false
+	}
+	ref, err := c.git("for-each-ref", "--count=1", "--contains", commit).line(ctx)
+	return err == nil && ref != ""
+}
+
 // ResolveRange turns "main..topic" or "main...topic" into the changes that topic made since the two
 // parted, and a single revision into that commit's own. Head may be many commits after Base:
 // the result can be imported, compared and checked out, but not landed.
@@ -195,6 +204,10 @@ func (c Checkout) ResolveRange(ctx context.Context, spec string) (Work, error) {
 	}
 	base, err := c.resolve(ctx, from)
 	if err != nil && !isRange {
+		raw, _ := c.git("cat-file", "commit", head).line(ctx)
+		if header, _, _ := strings.Cut(raw, "\n\n"); strings.Contains(header, "\nparent ") {
+			return Work{}, refuse("this shallow clone lacks the parent of %q: run `git fetch --deepen=1`", spec)
+		}
 		return Work{Base: EmptyCommit, Head: head}, nil
 	} else if err != nil {
 		return Work{}, err

@@ -44,7 +44,8 @@ func (r *Repo) Export(ctx context.Context, w Work, dir string) (err error) {
 // Edited reports whether a folder holds anything besides what Export put there.
 func Edited(ctx context.Context, dir string) bool {
 	before, ok := exported(dir)
-	return !ok || edited(ctx, dir, before.Head)
+	aside, err := Checkout{Root: dir}.git("for-each-ref", "--count=1", "--no-merged=HEAD").line(ctx) // a stash, or another branch
+	return !ok || err != nil || aside != "" || edited(ctx, dir, before.Head)
 }
 
 func edited(ctx context.Context, dir string, heads ...string) bool {

@@ -100,7 +100,7 @@ func harmless(p board.Plan) error {
 	}
 	for _, command := range commands {
 		if ruling := guard.Classify(command); ruling.Class != guard.Pass {
-			return fmt.Errorf("only the user may put `%s` in a card's plan: %s", board.Headline(command, 80), ruling.Reason)
+			return fmt.Errorf("only the user may put `%s` in a plan: %s", board.Headline(command, 80), ruling.Reason)
 		}
 	}
 	return nil

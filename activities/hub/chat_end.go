@@ -148,6 +148,9 @@ func (h *Hub) RunPlan(ctx context.Context, id string, r board.PlanRun) (board.Su
 	if started, err := h.Board(ctx, turn.Plans[i].Board); err == nil && started.State != board.Cancelled {
 		return started.Summary, nil
 	}
+	if err := harmless(turn.Plans[i].Plan); err != nil {
+		return board.Summary{}, invalid(err)
+	}
 	started, err := h.Create(ctx, board.Request{Repo: b.Repo, Plan: &turn.Plans[i].Plan, Model: c.Model, Profile: c.Profile,
 		AllowRed: r.AllowRed, OpenNetwork: slices.Contains(grants, openNetwork)})
 	if err != nil {

@@ -141,6 +141,9 @@ func (h *Hub) retryChat(ctx context.Context, b board.Board) error {
 	if err != nil || len(last) == 0 || last[0].State != board.Failed && last[0].State != board.Cancelled {
 		return cmp.Or(err, board.Errorf(board.Conflict, "the last turn of chat %s did not stop short, so there is nothing to go on with", b.ID))
 	}
+	if last[0].Merges {
+		return h.syncChat(ctx, b.ID)
+	}
 	_, err = h.Say(ctx, b.ID, board.Speech{Text: "Go on from where you stopped."})
 	return err
 }

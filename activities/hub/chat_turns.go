@@ -50,6 +50,10 @@ func (h *Hub) layTurn(ctx context.Context, e *errand, in contract.StageInput) (b
 	merge, conflicts, err := h.follow(ctx, e.repo, &e.board)
 	if s.Model, s.Work = cmp.Or(mode.Model, e.board.Rules.Model), changesOf(e.board); turn.Merges && len(conflicts) > 0 {
 		s.Work, s.Conflicts = merge, conflicts
+		// A merge that stopped short goes on from what it had resolved.
+		if was, err := h.Store.Stage(ctx, turnID(in.Board, in.N-1)); err == nil && was.Result != nil && len(was.Conflicts) > 0 && was.Result.Outcome.Work.Base == merge.Base {
+			s.Work = was.Result.Outcome.Work
+		}
 	}
 	return s, err
 }

@@ -62,7 +62,7 @@ func (h *Hub) relocate(ctx context.Context, b board.Board, dir string) error {
 	if err != nil {
 		return refused(err)
 	}
-	if _, err := c.ResolveRange(ctx, b.Base); err != nil && b.Base != git.EmptyCommit {
+	if _, err := c.ResolveRange(ctx, b.Base+".."+b.Base); err != nil && b.Base != git.EmptyCommit {
 		return board.Errorf(board.Invalid, "the repository at %s lacks commit %.7s, which board %s started from", c.Root, b.Base, b.ID)
 	}
 	if err := h.Store.SetRepo(ctx, b.ID, c.Root, c.CommonDir); err != nil {

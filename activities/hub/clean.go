@@ -90,7 +90,7 @@ func (h *Hub) boardLitter(ctx context.Context, id string) ([]litter, error) {
 			only = append(only, "the work of task "+r.ID)
 		}
 	}
-	if _, err := (git.Checkout{Root: b.Repo, CommonDir: b.GitDir}).ResolveRange(ctx, b.Tip.Commit); err != nil && b.Tip.Commit != b.Base {
+	if b.Tip.Commit != b.Base && !(git.Checkout{Root: b.Repo, CommonDir: b.GitDir}).Holds(ctx, b.Tip.Commit) {
 		only = append(only, "a branch that your repository does not have")
 	}
 	folder := filepath.Dir(h.folder(id, ""))

@@ -66,7 +66,7 @@ func (h *Hub) recallSettings() recall.Settings {
 // addContext puts context before a worker's first message, on a board and in a chat alike.
 func (h *Hub) addContext(ctx context.Context, e *errand) error {
 	if len(e.Entries) > 0 || e.Outcome != nil {
-		e.Skills = len(recall.SkillNames(e.board.Repo, e.Gate, h.recallSettings())) > 0
+		e.Skills = len(recall.SkillNames(skillRoot(e.board), e.Gate, h.recallSettings())) > 0
 		return nil
 	}
 	known, err := h.knowledge(ctx, e.board.Project)
@@ -85,7 +85,7 @@ func (h *Hub) addContext(ctx context.Context, e *errand) error {
 func (h *Hub) contextRequest(ctx context.Context, e *errand) (recall.Request, error) {
 	r := recall.Request{
 		Stage: e.Stage.StageID, Gate: e.Gate, Model: e.Stage.Model, Text: strings.TrimSpace(e.spec.Title + "\n" + e.spec.Brief), Touches: e.spec.Touches,
-		Commit: e.Stage.Work.Head, Base: e.board.Base, Checkout: e.board.Repo, Told: append([]string{e.spec.ID}, e.spec.Needs...),
+		Commit: e.Stage.Work.Head, Base: e.board.Base, Checkout: skillRoot(e.board), Told: append([]string{e.spec.ID}, e.spec.Needs...),
 		Instructions: e.Instructions, Reviews: e.Stage.Kind == board.StageReview,
 	}
 	if r.Commit == "" {
@@ -129,5 +129,14 @@ func (h *Hub) Skill(ctx context.Context, id, name, file string, gate modes.Gate)
 	if err != nil {
 		return "", err
 	}
-	return recall.Skill(b.Repo, name, file, gate, h.recallSettings())
+	return recall.Skill(skillRoot(b), name, file, gate, h.recallSettings())
+}
+
+// skillRoot is where a board's skills come from. A review has none of the repository's: the
+// checkout may be the very change that is under review.
+func skillRoot(b board.Board) string {
+	if b.Kind == board.KindReview {
+		return ""
+	}
+	return b.Repo
 }

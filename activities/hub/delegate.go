@@ -16,7 +16,12 @@ func (h *Hub) delegate(ctx context.Context, b board.Board, tasks []board.Task) e
 	if err != nil && board.CodeOf(err) != board.NotFound {
 		return err
 	}
+	grants, unread := h.Store.Grants(ctx, b.ID)
 	switch looser := b.Rules.Beyond(config.Rules); {
+	case unread != nil:
+		return unread
+	case len(grants) > 0 || config.Unfiltered != "":
+		return board.Errorf(board.Conflict, "the user has allowed board %s more than their config does, so only they can add to it; start another board", b.ID)
 	case looser != "":
 		return board.Errorf(board.Conflict, "board %s runs with %s, so only the user can add to it; start another board", b.ID, looser)
 	case b.Tip.Red:

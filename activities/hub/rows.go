@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 
 	"baton/activities/contract"
 	"baton/activities/git"
+	"baton/activities/stage"
 	"baton/board"
 )
 
@@ -85,7 +87,11 @@ func (h *Hub) CloseBoard(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return h.sweep(ctx, b)
+	// What cannot be deleted must not keep the board from ending.
+	if err := stage.Persist(ctx, func() error { return h.sweep(ctx, b) }); err != nil && ctx.Err() == nil {
+		slog.Warn("clear away a finished board", "board", id, "error", err)
+	}
+	return ctx.Err()
 }
 
 // sweep clears away what this board left, and any other that is over. Workspaces go with the

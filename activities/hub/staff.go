@@ -49,6 +49,11 @@ func (h *Hub) checkModeAgents(d *draft) error {
 	if !d.rules.Led && !slices.ContainsFunc(d.Plan.Tasks, func(t board.Task) bool { return t.Run == "" && !t.Done }) {
 		return nil
 	}
+	if reviewer, _ := d.rules.Registry().Get("reviewer"); len(d.rules.ModeAgents) > 0 && !d.rules.NoReview && !slices.ContainsFunc(d.Plan.Tasks, ownWorker) {
+		if err := h.available(newWorker(d.rules.Worker(board.Task{}, reviewer, board.StageReview))); err != nil {
+			return fmt.Errorf("reviews need %w", err)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(d.rules.ModeAgents)) {
 		mode, err := d.rules.Registry().Get(name)
 		if err != nil {
@@ -62,6 +67,8 @@ func (h *Hub) checkModeAgents(d *draft) error {
 	}
 	return nil
 }
+
+func ownWorker(t board.Task) bool { return t.Agent+t.Model != "" }
 
 // complete gives each agent task its mode's proper name, and refuses one that nobody can work on.
 func (h *Hub) complete(rules board.Rules, tasks []board.Task) error {

@@ -24,14 +24,17 @@ func Skill(checkout, name, file string, gate modes.Gate, s Settings) (string, er
 		return skill.Body + "\n\n(To read a file that this names, call skill again with it as file.)", nil
 	case file == "":
 		return skill.Body + "\n\n(The skill's folder is " + dir + ". To read a file that this names, call skill again with it as file.)", nil
-	case SecretFile(file):
+	case SecretFile(path.Clean(file)):
 		return "", board.Errorf(board.Invalid, "%.200q may hold secrets, so it is not given.", file)
 	}
 	text, err := skill.Read(file)
 	if err != nil {
 		return "", board.Errorf(board.Invalid, "Cannot read %.200q: %v. Give a path from the skill's folder.", file, err)
 	}
-	return text, nil
+	if why := unfit([]byte(text)); why != "" {
+		return "", board.Errorf(board.Invalid, "%.200q is not given, as %s.", file, why)
+	}
+	return redact(text, s.Secrets), nil
 }
 
 // SkillNames lists the skills that a worker may load.

@@ -139,8 +139,10 @@ func (p *place) prepare(ctx context.Context) (failed []board.Run, err error) {
 	wasReadOnly := p.readOnly
 	p.readOnly = false
 	run, err := p.command(ctx, "setup", p.Setup, 2)
-	if p.readOnly = wasReadOnly; err != nil || !run.OK() {
-		return []board.Run{run}, err
+	if p.readOnly = wasReadOnly; err != nil {
+		return nil, err
+	} else if !run.OK() {
+		return []board.Run{run}, p.space.MarkSetup(ctx, "") // what it wrote is still not the task's, and it will run again
 	}
 	return nil, p.space.MarkSetup(ctx, key)
 }

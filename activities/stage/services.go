@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"baton/activities/sandbox"
@@ -93,6 +94,9 @@ func (c *serviced) addBrowser() *browser.Browser {
 func (c *serviced) addMCP(ctx context.Context) *mcp.Client {
 	client := &mcp.Client{Directory: c.Directory, Servers: maps.Clone(c.MCP), Getenv: c.Getenv, Gate: c.gate, Project: c.a.Project, Start: c.start}
 	maps.DeleteFunc(client.Servers, func(_ string, s mcp.Server) bool { return s.Sandbox && c.gate.Unsandboxed })
+	for _, s := range c.MCP { // without its own /proc, a command can read a server's arguments
+		c.box.Secrets = append(slices.Clip(c.box.Secrets), s.Secrets(c.Getenv)...)
+	}
 	offered, notes := client.Tools(ctx)
 	c.box.Tools = append(c.box.Tools, offered...)
 	for _, note := range notes {

@@ -41,6 +41,9 @@ func (r *Runner) Stop(ctx context.Context, in contract.StageInput) (board.Outcom
 // salvage is a stage's work, with what an interrupted call left in its workspace if that can be had.
 func (r *Runner) salvage(ctx context.Context, a Assignment) board.Work {
 	work := a.Saved()
+	if a.Stage.Mode != "" && len(a.Entries) == 0 { // only set-up has run
+		return work
+	}
 	p, err := r.Projects.Open(ctx, a.Project)
 	if err != nil || !slices.Contains(p.Tasks.Leases(), a.Claim.String()) {
 		return work

@@ -63,7 +63,7 @@ func said(entries []board.Entry) string {
 			}
 			return strings.Join(lines, "\n")
 		case e.Kind == board.EntryReply:
-			return cmp.Or(e.Text, "(nothing)")
+			return cmp.Or(agent.Answer(entries), e.Text, "(nothing)")
 		}
 	}
 	return ""

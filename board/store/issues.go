@@ -110,6 +110,12 @@ func putIssue(tx *gorm.DB, e IssueEdit) (_ int64, err error) {
 			return 0, err
 		}
 	}
+	drops := func(old string, next *string) bool {
+		return next != nil && !strings.Contains(*next, strings.TrimSpace(old))
+	}
+	if e.Key != "" && c.Author == board.ByUser && (drops(c.Body, e.Change.Body) || drops(c.Plan, e.Change.Plan)) {
+		return 0, board.Errorf(board.Invalid, "card %d is the user's; keep its text whole and add to it, or file another card", c.ID)
+	}
 	if err := e.Change.Apply(&c, e.Tasks); err != nil {
 		return 0, err
 	}

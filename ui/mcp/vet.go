@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"baton/board"
-	"baton/modes/guard"
+	"baton/modes"
 	"baton/ui"
 )
 
@@ -19,13 +20,12 @@ type task struct {
 	Mode    string   `json:"mode,omitempty" jsonschema:"coder (default), debugger, architect or reviewer; the last two change nothing"`
 	Needs   []string `json:"needs,omitempty" jsonschema:"Ids of tasks that must land first"`
 	Touches []string `json:"touches,omitempty" jsonschema:"Paths or globs that it will change; tasks that overlap do not run together"`
-	Check   string   `json:"check,omitempty" jsonschema:"A command that must pass, besides the repository's own check"`
 }
 
 func plain(tasks []task) []board.Task {
 	out := make([]board.Task, len(tasks))
 	for i, t := range tasks {
-		out[i] = board.Task{ID: t.ID, Title: t.Title, Brief: t.Brief, Mode: t.Mode, Needs: t.Needs, Touches: t.Touches, Check: t.Check}
+		out[i] = board.Task{ID: t.ID, Title: t.Title, Brief: t.Brief, Mode: t.Mode, Needs: t.Needs, Touches: t.Touches}
 	}
 	return out
 }
@@ -34,9 +34,11 @@ func plain(tasks []task) []board.Task {
 func vet(tasks []board.Task) error {
 	for _, t := range tasks {
 		var what string
-		switch ruling := guard.Classify(t.Check); {
-		case ruling.Class != guard.Pass:
-			return fmt.Errorf("the check of task %q is refused: %s", t.ID, ruling.Reason)
+		switch {
+		case t.Check != "": // it would run unasked, whatever the user's permissions and sandbox
+			what = "has a check of its own"
+		case t.Mode != "" && !slices.Contains([]string{"coder", "debugger", "architect", "reviewer"}, modes.Canonical(t.Mode)):
+			what = "is in " + t.Mode + " mode"
 		case t.Run != "":
 			what = "runs a command in place of an agent"
 		case t.Review != nil && !*t.Review:

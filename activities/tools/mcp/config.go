@@ -109,12 +109,19 @@ func (s Server) Expand(getenv func(string) string) (Server, error) {
 	return s, err
 }
 
-// redactor hides the values that go by a name like a key's, without a scheme such as Bearer.
 func (s Server) redactor(getenv func(string) string) *strings.Replacer {
 	var pairs []string
+	for _, secret := range s.Secrets(getenv) {
+		pairs = append(pairs, secret, "[redacted]")
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// Secrets are the values that go by a name like a key's, without a scheme such as Bearer.
+func (s Server) Secrets(getenv func(string) string) (secrets []string) {
 	hide := func(name, value string) {
 		if value = value[strings.LastIndex(value, " ")+1:]; secretName.MatchString(name) && len(value) >= minSecret {
-			pairs = append(pairs, value, "[redacted]")
+			secrets = append(secrets, value)
 		}
 	}
 	for _, match := range reference.FindAllString(fmt.Sprint(s), -1) {
@@ -126,5 +133,5 @@ func (s Server) redactor(getenv func(string) string) *strings.Replacer {
 			hide(name, value)
 		}
 	}
-	return strings.NewReplacer(pairs...)
+	return secrets
 }

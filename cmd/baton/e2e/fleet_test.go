@@ -136,8 +136,8 @@ func TestAConversationGoesOnAsEachRunnerAndTheHubAreLostInTurn(t *testing.T) {
 	for _, workflow := range []string{"board/b", "queue/b", "task/b/a/1"} {
 		history := f.history(workflow)
 		require.Contains(t, history, `"board"`)
-		for _, text := range []string{"SECRET-TITLE", "count.txt", "scripted-key", "summary"} {
-			assert.NotContains(t, history, text)
+		for _, text := range []string{"SECRET-TITLE", "count.txt", "scripted-key", "The worker's summary"} {
+			assert.False(t, strings.Contains(history, text), "%s holds %q", workflow, text)
 		}
 	}
 }

@@ -89,7 +89,8 @@ func TestAnEditorCannotLoosenABoard(t *testing.T) {
 		"tasks: [{id: a, title: A, review: false}]":         "review off",
 		"tasks: [{id: a, title: A, red: true}]":             "check fail",
 		"tasks: [{id: a, title: A, model: compat/other}]":   "own model",
-		"tasks: [{id: a, title: A, check: npm publish}]":    "is refused",
+		"tasks: [{id: a, title: A, check: ls}]":             "check of its own",
+		"tasks: [{id: a, title: A, mode: general}]":         "general mode",
 		"{check: 'true', tasks: [{id: a, title: A}]}":       "replaces the repository's",
 		"{setup: 'make tools', tasks: [{id: a, title: A}]}": "replaces the repository's",
 	} {

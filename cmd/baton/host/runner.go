@@ -153,7 +153,7 @@ func fleetWorkers(temporal *engine.Engine, options worker.Options, set *activiti
 	if err != nil {
 		return nil, err
 	}
-	options.Tuner, options.MaxConcurrentActivityExecutionSize, options.MaxConcurrentActivityTaskPollers = tuner, 0, 2
+	options.Tuner, options.MaxConcurrentActivityExecutionSize, options.MaxConcurrentActivityTaskPollers = tuner, 0, 1
 	shared := worker.New(temporal.Client, contract.StageQueue, options)
 	set.RegisterShared(shared, runner, slots)
 	return []worker.Worker{own, shared}, nil
