@@ -75,7 +75,7 @@ func (h *Hub) claim(ctx context.Context, in contract.StageInput) (e errand, err 
 	if e.Stage.Kind != in.Kind {
 		return e, fmt.Errorf("stage %s is %s, not %s", in.StageID, e.Stage.Kind, in.Kind)
 	}
-	slog.InfoContext(ctx, "stage begun", "stage", in.StageID.String(), "kind", in.Kind, "mode", in.Mode, "runner", fresh.Runner)
+	slog.InfoContext(ctx, "stage begun", "stage", in.String(), "kind", in.Kind, "mode", in.Mode, "runner", fresh.Runner)
 	h.feed.send(board.Event{Board: in.Board, Task: in.Task})
 	if e.Stage.Result != nil {
 		e.Outcome = &e.Stage.Result.Outcome

@@ -148,11 +148,11 @@ func account(s board.Stage) string {
 }
 
 func findings(r board.Review) string {
-	text := fmt.Sprintf("%s\nVerdict: %s\n", r.Summary, r.Verdict())
+	parts := []string{fmt.Sprintf("%s\nVerdict: %s\n", r.Summary, r.Verdict())}
 	for i, f := range r.Findings {
-		text += f.Numbered(i + 1)
+		parts = append(parts, f.Numbered(i+1))
 	}
-	return text
+	return strings.Join(parts, "")
 }
 
 func outputs(runs []board.Run) (text string) {

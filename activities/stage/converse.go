@@ -56,7 +56,7 @@ func (c *conversation) brief(ctx context.Context) (err error) {
 		return nil
 	}
 	text := c.a.Brief
-	for _, run := range failed {
+	if run := Failure(failed); run != nil {
 		text += fmt.Sprintf("\n\n# Set-up failed in this workspace\n\n%s:\n\n%s", run, board.Clip(run.Output, 4000))
 	}
 	return c.journal.Append(ctx, board.Entry{Kind: board.EntryPrompt, Text: text, Context: c.a.Context})

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -53,12 +54,12 @@ func numbered(file io.Reader, first, count int) (string, error) {
 	var out strings.Builder
 	for n := 1; ; n++ {
 		line, err := nextLine(lines)
-		switch {
-		case err == io.EOF && n == 1:
+		switch ended := errors.Is(err, io.EOF); {
+		case ended && n == 1:
 			return "(The file is empty.)", nil
-		case err == io.EOF && n <= first:
+		case ended && n <= first:
 			return "", Mistakef("The file has only %d lines.", n-1)
-		case err == io.EOF:
+		case ended:
 			return out.String(), nil
 		case err != nil:
 			return "", err

@@ -260,9 +260,9 @@ func BenchmarkWorkersAtOnce(b *testing.B) {
 }
 
 func manyTasks(n int) string {
-	plan := "tasks:\n"
+	plan := []string{"tasks:"}
 	for i := range n {
-		plan += fmt.Sprintf("- {id: t%d, title: Add a file}\n", i)
+		plan = append(plan, fmt.Sprintf("- {id: t%d, title: Add a file}", i))
 	}
-	return plan
+	return strings.Join(plan, "\n")
 }

@@ -8,16 +8,14 @@ import (
 const maxLog = 10 << 20
 
 // logToStderr logs JSON lines, with a line for each stage, for whatever collects a service's output.
-func logToStderr() (stop func() error) {
-	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
-	return func() error { return nil }
-}
+func logToStderr() { slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil))) }
 
 // logTo sends the process's log to a file, away from the terminal. At each start a file over
 // the limit becomes FILE.1. A hub that cannot log, as on a full disk, still runs.
 func logTo(path string) (stop func() error) {
 	if os.Getenv("BATON_LOG") == "stderr" {
-		return logToStderr()
+		logToStderr()
+		return func() error { return nil }
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxLog {
 		_ = os.Rename(path, path+".1")

@@ -31,7 +31,7 @@ const drainTime = 10 * time.Minute
 
 // Work is a runner on a machine of its own. It shares nothing with its hub but HTTP and Temporal.
 func Work(ctx context.Context, paths config.Paths, o cli.WorkOptions) error {
-	defer logToStderr()()
+	logToStderr()
 	dir := filepath.Join(paths.State, "runner")
 	name, unlock, err := takeRunnerFolder(paths, dir)
 	if err != nil {
@@ -77,7 +77,7 @@ func refusal(err error) error {
 }
 
 // takeRunnerFolder locks a runner's folder, and returns the name that it keeps across restarts.
-func takeRunnerFolder(paths config.Paths, dir string) (name string, unlock func() error, err error) {
+func takeRunnerFolder(paths config.Paths, dir string) (name string, unlock func(), err error) {
 	if err := cmp.Or(paths.MakeState(), os.MkdirAll(dir, 0o700)); err != nil {
 		return "", nil, err
 	}
@@ -89,7 +89,7 @@ func takeRunnerFolder(paths config.Paths, dir string) (name string, unlock func(
 		err = renameio.WriteFile(file, []byte(newName()), 0o600)
 	}
 	data, unread := os.ReadFile(file)
-	return string(data), lock.Unlock, cmp.Or(err, unread)
+	return string(data), func() { _ = lock.Unlock() }, cmp.Or(err, unread)
 }
 
 func presence(name string, slots int) board.Presence {
@@ -129,7 +129,9 @@ func serveHub(ctx context.Context, temporal *engine.Engine, runner *stage.Runner
 	}
 	slog.Info("runner started", "name", self().Name, "slots", self().Slots, "sandbox", runner.Sandbox.Kind())
 	rejected := make(chan error, 1)
-	defer inBackground(context.WithoutCancel(ctx), func(ctx context.Context) { rejected <- checkIn(ctx, runner, self) })()
+	alive, fallSilent := context.WithCancel(context.WithoutCancel(ctx)) // it checks in while it drains too
+	defer fallSilent()
+	go func() { rejected <- checkIn(alive, runner, self) }()
 	select {
 	case err = <-rejected:
 		set.Stop()
