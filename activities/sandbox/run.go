@@ -146,8 +146,8 @@ func (s *Sandbox) startUnclaimed(c Command, folder string, claim *os.File) (<-ch
 	}
 	failure := make(chan error, 1)
 	go func() {
-		failure <- child.wait()
 		s.keepSpare()
+		failure <- child.wait()
 	}()
 	return failure, nil
 }

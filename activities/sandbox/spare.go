@@ -41,7 +41,7 @@ func (s *Sandbox) spawn(std stdio) (*child, error) {
 	certificates.take(s.host.env, []string{"SSL_CERT_FILE", "SSL_CERT_DIR"})
 	cmd := &exec.Cmd{
 		Path: s.binary, Args: []string{s.binary, supervisor.RoleSupervise}, Dir: "/",
-		Env:   append(certificates.list(), supervisor.NoLinger),
+		Env:   append(certificates.list(), supervisor.NoLinger, "GOMAXPROCS=1"), // the runtime starts sooner with one
 		Stdin: std.in, Stdout: std.out, Stderr: std.errors, ExtraFiles: []*os.File{theirs},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
@@ -86,7 +86,7 @@ func (s *Sandbox) supervise(spec supervisor.Spec, stop, record *os.File) (*child
 }
 
 // keepSpare starts a supervisor for the next command. Starting this large binary
-// is a third of a command's cost, so it is best done between commands.
+// is a third of a command's cost, so it is done while the one before it runs.
 func (s *Sandbox) keepSpare() {
 	if s.spare.Load() != nil {
 		return

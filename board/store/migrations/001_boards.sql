@@ -24,6 +24,8 @@ CREATE TABLE boards (
   goal TEXT NOT NULL
 );
 
+CREATE INDEX boards_open ON boards (id) WHERE state NOT IN ('done', 'cancelled');
+
 CREATE TABLE rules (
   board TEXT PRIMARY KEY REFERENCES boards ON DELETE CASCADE,
   rules TEXT NOT NULL

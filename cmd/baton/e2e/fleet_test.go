@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
@@ -32,11 +33,14 @@ type fleet struct {
 	runners                 map[string]*process
 }
 
-func freeAddress(t testing.TB) string {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer l.Close()
-	return l.Addr().String()
+// freeAddress is below the range that the system gives out, so that nothing takes it before its server does.
+func freeAddress() string {
+	for {
+		if l, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 15000+rand.IntN(15000))); err == nil {
+			defer l.Close()
+			return l.Addr().String()
+		}
+	}
 }
 
 func newFleet(t testing.TB, s script) *fleet {
@@ -45,7 +49,7 @@ func newFleet(t testing.TB, s script) *fleet {
 		t.Skip("Temporal's command-line program is not on PATH")
 	}
 	require.NoError(t, err)
-	f := &fleet{world: newWorld(t, s), temporal: freeAddress(t), secure: freeAddress(t), runners: map[string]*process{}}
+	f := &fleet{world: newWorld(t, s), temporal: freeAddress(), secure: freeAddress(), runners: map[string]*process{}}
 	_, port, _ := net.SplitHostPort(f.temporal)
 	server := exec.CommandContext(t.Context(), program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port)
 	server.Env = []string{"HOME=" + f.dir}

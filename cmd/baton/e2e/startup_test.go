@@ -84,8 +84,8 @@ func BenchmarkIdleHub(b *testing.B) {
 		require.NoError(b, err)
 		return user + system
 	}
-	time.Sleep(3 * time.Second)
+	time.Sleep(10 * time.Second)
 	before := ticks()
-	time.Sleep(20 * time.Second)
-	b.ReportMetric((ticks()-before)/20, "%-of-a-core")
+	time.Sleep(60 * time.Second)
+	b.ReportMetric((ticks()-before)/60, "%-of-a-core")
 }
