@@ -2,11 +2,6 @@
 // stage and what the merge queue takes. It does no I/O, so workflows may call all of it.
 package board
 
-import (
-	"fmt"
-	"strings"
-)
-
 // DefaultMode is the mode of an agent task that names none.
 const DefaultMode = "coder"
 
@@ -74,23 +69,4 @@ func (t Task) Label() string {
 		}
 	}
 	return t.ID
-}
-
-// Headline is the first line of text that holds anything, cut to at most width characters.
-func Headline(text string, width int) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	runes := []rune(strings.TrimSpace(line))
-	if len(runes) <= width {
-		return string(runes)
-	}
-	return strings.TrimSpace(string(runes[:width-1])) + "…"
-}
-
-// Clip keeps the start and the end of a text that is over limit bytes.
-func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	head, tail := text[:limit/3], text[len(text)-limit*2/3:]
-	return strings.ToValidUTF8(fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", head, len(text)-len(head)-len(tail), tail), "")
 }

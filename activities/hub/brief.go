@@ -28,15 +28,6 @@ func (p *page) section(title, body string) {
 	}
 }
 
-// fenced quotes text so that nothing in it can close the quote.
-func fenced(text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence + "\n"
-}
-
 // brief is a worker's first message: all that crosses from other stages to this one.
 func (h *Hub) brief(ctx context.Context, e errand) (string, error) {
 	if e.board.Kind == board.KindChat {
@@ -162,7 +153,7 @@ func outputs(runs []board.Run) (text string) {
 			budget = 1500
 		}
 		if text += run.String() + ".\n"; strings.TrimSpace(run.Output) != "" {
-			text += fenced(board.Clip(run.Output, budget))
+			text += board.Fenced(board.Clip(run.Output, budget))
 		}
 	}
 	return text

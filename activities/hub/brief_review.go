@@ -67,11 +67,11 @@ func shown(ctx context.Context, e errand, from, to string) (string, error) {
 	case len(diff.Changes) == 0:
 		return "Nothing.", err
 	case len(diff.Patch) <= patchBudget:
-		return fenced(diff.Patch), err
+		return board.Fenced(diff.Patch), err
 	}
 	var files strings.Builder
 	for _, c := range diff.Changes {
 		fmt.Fprintf(&files, "- %s %s (+%d -%d)\n", c.Status, c.Path, c.Added, c.Deleted)
 	}
-	return fenced(strings.ToValidUTF8(diff.Patch[:patchBudget], "")) + "The diff is cut here. Read the rest of these files yourself:\n" + board.Clip(files.String(), outputBudget), err
+	return board.Fenced(strings.ToValidUTF8(diff.Patch[:patchBudget], "")) + "The diff is cut here. Read the rest of these files yourself:\n" + board.Clip(files.String(), outputBudget), err
 }

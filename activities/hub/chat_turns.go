@@ -118,7 +118,7 @@ func (h *Hub) briefTurn(ctx context.Context, e errand) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		p.section("This chat's changes, which the user has not accepted", fenced(patch))
+		p.section("This chat's changes, which the user has not accepted", board.Fenced(patch))
 	}
 	message := turns[len(turns)-1].Text
 	if p.Len() == 0 {

@@ -100,7 +100,7 @@ func (h *Hub) briefRange(ctx context.Context, b board.Board, c git.Checkout) (st
 		return "", board.Errorf(board.Invalid, "these commits change no file, so there is nothing to review")
 	}
 	messages, err := p.Repo.Messages(ctx, git.Work{Base: b.Base, Head: b.Tip.Commit}, handoffsBudget)
-	text := "A developer wants these commits judged before they are merged. Their messages are the author's claim of what they do:\n\n" + fenced(messages)
+	text := "A developer wants these commits judged before they are merged. Their messages are the author's claim of what they do:\n\n" + board.Fenced(messages)
 	var flags strings.Builder
 	for _, flag := range board.Flags(board.Task{}, "", changes(diff.Changes), diff.Patch) {
 		fmt.Fprintf(&flags, "- Flagged by Baton: %s\n", flag.Text)

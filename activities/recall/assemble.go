@@ -220,7 +220,7 @@ const cutMark = "(Only the start fitted here.)\n"
 func (p *piece) render() string {
 	body := strings.TrimSpace(p.text) + "\n"
 	if p.code {
-		body = fenced(p.text)
+		body = board.Fenced(p.text)
 	}
 	if p.Cut {
 		body += cutMark

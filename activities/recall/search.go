@@ -44,7 +44,7 @@ func (p *Project) Search(ctx context.Context, commit, text, in string, s Setting
 	if only == "" || only == board.FromSearch {
 		hits, err := p.findCode(ctx, commit, q, func(string) bool { return true }, 8, s)
 		for _, h := range hits {
-			fmt.Fprintf(&out, "## %s\n%s\n", h.title(), fenced(h.text))
+			fmt.Fprintf(&out, "## %s\n%s\n", h.title(), board.Fenced(h.text))
 		}
 		caveat(&out, "Results may be missing; search and list_files see every file", errors.Join(unready, err))
 	}
@@ -76,13 +76,4 @@ func (p *Project) searchPast(ctx context.Context, out *strings.Builder, q query,
 		out.WriteString("\n")
 	}
 	return err
-}
-
-// fenced quotes text so that nothing in it can close the quote.
-func fenced(text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence + "\n" + strings.Trim(text, "\r\n") + "\n" + fence + "\n"
 }

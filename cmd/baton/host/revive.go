@@ -15,10 +15,7 @@ const reviveEvery = 5 * time.Second
 
 // revive keeps a workflow behind every open board, as each board does for its tasks and its queue.
 func (p *process) revive(ctx context.Context, workflows control.Client) (stop func() error) {
-	ctx, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	return inBackground(ctx, func(ctx context.Context) {
 		for tick := time.Tick(reviveEvery); ; {
 			select {
 			case <-ctx.Done():
@@ -37,6 +34,5 @@ func (p *process) revive(ctx context.Context, workflows control.Client) (stop fu
 				slog.Warn("look for terminated boards", "error", err)
 			}
 		}
-	}()
-	return func() error { cancel(); <-done; return nil }
+	})
 }
